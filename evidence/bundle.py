@@ -1,0 +1,30 @@
+"""The zip of a dossier's shareable files."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from .dossier import ATTESTATION, RESTRICTED, Dossier
+from .files import write_whole
+from .sealing import require_outside
+from .verification import open_verified
+
+
+def shareable_zip(dossier: Dossier) -> bytes:
+    """Everything but `restricted/`. It is stored, not deflated, so that any machine makes the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(name for name in dossier.names if not name.startswith(RESTRICTED)):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            attested = name in dossier.statement.subjects and name != ATTESTATION
+            archive.writestr(entry, dossier.read(name) if attested else dossier.unchecked(name))
+    return buffer.getvalue()
+
+
+def bundle(path: Path | str, out: Path | str, *, trust: Path | str | None = None) -> Path:
+    """Verify a dossier, and write its shareable zip."""
+    dossier, _ = open_verified(path, trust)
+    require_outside(Path(out))
+    write_whole(Path(out), shareable_zip(dossier))
+    return Path(out)

@@ -1,0 +1,245 @@
+"""The config: what the user asks for."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
+
+from .files import read_input
+from .settings import Settings, Several, parse_yaml, validated
+from .text import suggestion, without_secrets
+
+Family = Literal["tabicl", "tabpfn"]
+Challenger = Literal["logistic", "catboost", "lightgbm", "tabicl", "tabpfn", "stack"]
+StudyName = Literal[
+    "stacking", "disagreement", "engineered-features", "learning-curve", "time-feature", "seeds", "embedding-map"
+]
+FAMILIES: tuple[Family, ...] = ("tabicl", "tabpfn")
+ALL_HISTORY = "raw-all-history"
+# Columns of restricted/scores.parquet that are not models.
+RESERVED_COLUMNS = ("row", "window", "label", "weight", "time", "amount")
+RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/")
+
+Line = Annotated[str, Field(max_length=300)]
+Name = Annotated[str, Field(min_length=1, max_length=120)]
+Location = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)]
+Spelled = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class ModelCard(Settings):
+    id: Name
+    version: Name | None = None
+    owner: Name | None = None
+    tier: Name | None = None
+    use: Line | None = None
+    event: Annotated[str, Field(max_length=30)] | None = None
+
+
+class Read(Settings):
+    separator: Annotated[str, StringConstraints(strip_whitespace=False, max_length=4)] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8-sig"
+    skip_rows: Annotated[int, Field(ge=0)] | None = None
+    sheet: str | None = None
+    time_format: str | None = None
+    blanks: Several[str] = ()
+
+
+class Data(Settings):
+    path: Location
+    time: Several[str]
+    target: str
+    positive: Spelled | None = None
+    exclude: Several[str] = ()
+    categorical: Several[str] = ()
+    id: str | None = None
+    entities: Annotated[Several[str], Field(max_length=8)] = ()
+    weight: str | None = None
+    amount: str | None = None
+    segments: Annotated[Several[str], Field(max_length=20)] = ()
+    label_delay: str | None = None
+    simulated: bool = False
+    read: Read = Field(default_factory=Read)
+
+
+class WindowPlan(Settings):
+    fractions: tuple[Share, Share, Share, Share, Share] = (0.2, 0.4, 0.1, 0.1, 0.2)
+    cuts: tuple[Spelled, Spelled, Spelled, Spelled] | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.cuts and "fractions" in self.model_fields_set:
+            raise ValueError("give fractions or cuts, not both")
+        if not math.isclose(sum(self.fractions), 1):
+            raise ValueError(f"the five fractions add up to {sum(self.fractions):g}; make that 1")
+        return self
+
+
+class Embedding(Settings):
+    weights: Location = "published"
+    members: Annotated[int, Field(ge=1, le=64)] = 8
+    context_rows: Annotated[int, Field(ge=50, le=50_000)] = 4000
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
+    licence: Line | None = None
+
+
+class Tuning(Settings):
+    candidates: Annotated[int, Field(ge=1, le=1000)] = 32
+    folds: Annotated[int, Field(ge=1, le=20)] = 5
+    fit_rows: Annotated[int, Field(ge=1000)] = 100_000
+
+
+class Contest(Settings):
+    candidate: str | None = None
+    incumbent: str | None = None
+
+
+class ThresholdPlan(Settings):
+    recall: Share | None = None
+    alert_rate: Share | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.recall and self.alert_rate:
+            raise ValueError("give recall or alert_rate, not both")
+        return self
+
+    @property
+    def recall_target(self) -> float:
+        return self.recall or 0.8
+
+
+class Compute(Settings):
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Literal["float32", "float16"] = "float32"
+    scheduler: str | None = None
+
+
+class Prose(Settings):
+    purpose: str | None = None
+    assumptions: Several[str] = ()
+    limits: Several[str] = ()
+    monitoring: str | None = None
+    shortcomings: Several[str] = ()
+
+
+class Branding(Settings):
+    templates: Location | None = None
+    logo: Location | None = None
+    reference_docx: Location | None = None
+
+
+class Signing(Settings):
+    key: Location | None = None
+    public_key: Location | None = None
+    certificate: Location | None = None
+
+
+class Config(Settings):
+    model: ModelCard
+    data: Data
+    windows: WindowPlan = Field(default_factory=WindowPlan)
+    embeddings: dict[Family, Embedding] = Field(default_factory=lambda: dict.fromkeys(FAMILIES, Embedding()))
+    tuning: Tuning = Field(default_factory=Tuning)
+    scores: Annotated[dict[Name, str], Field(max_length=30)] = {}
+    train: bool = True
+    challengers: Several[Challenger] = ()
+    studies: Several[StudyName] = ()
+    comparison: Contest = Field(default_factory=Contest)
+    threshold: ThresholdPlan = Field(default_factory=ThresholdPlan)
+    policy: Location | None = None
+    lock: Location | None = None
+    previous: Location | None = None
+    compute: Compute = Field(default_factory=Compute)
+    prose: Prose = Field(default_factory=Prose)
+    report: Branding = Field(default_factory=Branding)
+    signing: Signing = Field(default_factory=Signing)
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 42
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    def locate(self, path: str) -> Path:
+        """Paths are relative to the config file."""
+        return self._folder / Path(path).expanduser()
+
+    @property
+    def families(self) -> tuple[Family, ...]:
+        """The foundation models that this run uses."""
+        return tuple(family for family in FAMILIES if self.train and family in self.embeddings)
+
+    @property
+    def arms(self) -> dict[str, tuple[Family, ...]]:
+        """Each XGBoost arm, and the embeddings that it appends to the raw features."""
+        blocks = dict.fromkeys([*((family,) for family in self.families), self.families])
+        arms = {"raw": (), ALL_HISTORY: ()} | {"+".join(("raw", *each)): each for each in blocks}
+        return arms if self.train else {}
+
+    @property
+    def event(self) -> str:
+        """What the report calls a positive row."""
+        described = f"{self.model.id} {self.model.use} {self.data.target}"
+        return self.model.event or ("fraud" if "fraud" in described.lower() else "positive")
+
+    def recorded(self) -> dict[str, Any]:
+        """The settings as the record holds them: with defaults, without secrets or the places of keys."""
+        settings = self.model_dump(mode="json", exclude={"signing": True, "report": True})
+        settings["data"]["path"] = without_secrets(self.data.path)
+        if self.compute.scheduler:
+            settings["compute"]["scheduler"] = without_secrets(self.compute.scheduler)
+        if self.windows.cuts:
+            del settings["windows"]["fractions"]
+        return settings
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        if not self.train and not self.scores:
+            raise ValueError("`train: false` judges only `scores`: name at least one, as `scores: {name: column}`")
+        if not self.train and (self.challengers or self.studies):
+            raise ValueError("challengers and studies train models: remove them, or remove `train: false`")
+        direct = [family for family in FAMILIES if family in self.challengers]
+        for family in set(direct) - set(self.families):
+            raise ValueError(f"the challenger {family} takes its weights from `embeddings.{family}`: add that")
+        for name in {"stack", "stacking", "disagreement"} & {*self.challengers, *self.studies}:
+            if not direct:
+                raise ValueError(f"{name} needs a direct scorer: add tabicl or tabpfn to `challengers`")
+        for name in {"engineered-features", "embedding-map"} & set(self.studies):
+            if not self.families:
+                raise ValueError(f"{name} needs a foundation model: add one to `embeddings`")
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_clear(self) -> Self:
+        trained = [*self.arms, *self.challengers]
+        for name in self.scores:
+            taken = name in (*trained, *RESERVED_COLUMNS) or name.startswith(("raw+", *RESERVED_PREFIXES))
+            if taken or name.endswith((":base", ":refit", ":calibrated")):
+                raise ValueError(f"scores: the dossier uses the name '{name}' itself. Choose another.")
+        known = [*trained, *self.scores]
+        for role, name in self.comparison.model_dump(exclude_none=True).items():
+            if name not in known:
+                raise ValueError(f"comparison.{role}: this run has no model '{name}'. {suggestion(name, known)}")
+        if self.comparison.candidate and self.comparison.candidate == self.comparison.incumbent:
+            raise ValueError("comparison: the candidate and the incumbent are one model. Name two.")
+        return self
+
+
+ConfigSource = Config | Mapping[str, Any] | Path | str
+
+
+def load_config(source: ConfigSource, *, folder: Path | None = None) -> Config:
+    """A config from its file, or from a mapping whose paths are relative to `folder` or the working folder."""
+    if isinstance(source, Config):
+        return source
+    if isinstance(source, Mapping):
+        config = validated(Config, source, "config")
+    else:
+        path = Path(source)
+        config, folder = validated(Config, parse_yaml(read_input(path, "config"), path), path), path.parent
+    config._folder = (folder or Path()).resolve()
+    return config

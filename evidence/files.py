@@ -1,0 +1,59 @@
+"""Where the user's keys and caches live, and how files are read and written safely."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from .errors import InputError
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def home() -> Path:
+    """The folder of keys and trust."""
+    return _private(Path(os.environ.get("RISKDOSSIER_HOME") or platformdirs.user_data_dir("riskdossier")))
+
+
+def results_cache() -> Path:
+    """The folder of cached embeddings and fits, which derive from customer data."""
+    chosen = os.environ.get("RISKDOSSIER_HOME")
+    return _private(Path(chosen, "cache") if chosen else platformdirs.user_cache_path("riskdossier") / "results")
+
+
+def _private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_input(path: Path, what: str) -> bytes:
+    """The bytes of a file that the user named."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}. Check the path.") from error
+
+
+def write_whole(path: Path, content: bytes, *, replace: bool = False, mode: int = 0o644) -> None:
+    """Make `path` appear complete or not at all. Without `replace`, an existing file is an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+        draft.chmod(mode)
+        if replace:
+            draft.replace(path)
+        else:
+            os.link(draft, path)
+    except FileExistsError as error:
+        raise InputError(f"{path} already exists, and is never overwritten. Choose another name.") from error
+    finally:
+        draft.unlink(missing_ok=True)

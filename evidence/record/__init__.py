@@ -1,0 +1,90 @@
+"""The evidence record. Pure functions fill it; templates and figures only display it."""
+
+import json
+from typing import Literal
+
+from pydantic import JsonValue, ValidationError
+
+from ..errors import InputError
+from ..settings import faults
+from .base import Part
+from .inputs import DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, Search, Weights, Window
+from .judgements import Check, Finding, Previous, Shortcoming
+from .results import Comparison, Diagnostics, ModelResult, Pair, Probe, Study
+
+FORMAT = 1
+
+
+class Card(Part):
+    """The model as its owner describes it."""
+
+    id: str
+    version: str | None
+    owner: str | None
+    tier: str | None
+    use: str | None
+    event: str
+    purpose: str | None
+    assumptions: list[str]
+    limits: list[str]
+    monitoring: str | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {self.version}" if self.version else self.id
+
+
+class Record(Part):
+    """evidence.json. A run that a gate stopped has no models, and none of the fields that follow from them."""
+
+    format: Literal[1]
+    run: Run
+    model: Card
+    config: dict[str, JsonValue]
+    policy: PolicyFacts
+    environment: Environment
+    weights: dict[str, Weights]
+    data: DataFacts
+    windows: dict[str, Window]
+    folds: list[Fold]
+    checks: list[Check]
+    samples: list[Sample] = []
+    tuning: dict[str, Search] = {}
+    threshold_rule: str
+    models: dict[str, ModelResult] = {}
+    comparison: Comparison | None = None
+    exploratory: list[Pair] = []
+    """Other models against the incumbent, with intervals widened for their number."""
+    diagnostics: Diagnostics | None = None
+    drift: Drift | None = None
+    drivers: list[Probe] = []
+    stress: list[Probe] = []
+    studies: list[Study] = []
+    criteria: list[Check] = []
+    findings: list[Finding] = []
+    shortcomings: list[Shortcoming] = []
+    previous: Previous | None = None
+
+    @property
+    def blocked(self) -> list[Check]:
+        return [check for check in self.checks if check.blocks]
+
+    @property
+    def subject(self) -> ModelResult | None:
+        """The model under review: the candidate, or a lone score."""
+        return self.models[self.diagnostics.model] if self.diagnostics else None
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+def parse_record(content: bytes, place: object) -> Record:
+    try:
+        fields = json.loads(content)
+        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+            found = fields["format"]
+            raise InputError(f"{place} has format {found}, and this release reads {FORMAT}. Upgrade riskdossier.")
+        return Record.model_validate(fields)
+    except (ValueError, RecursionError) as error:
+        why = faults(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"{place} is not an evidence record: {why}. Fetch the dossier again.") from error

@@ -1,0 +1,148 @@
+"""What went in: the table, its windows, the samples, the weights and the machine."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from .base import Digest, Estimate, Part
+
+Clock = Literal["dates", "numbers", "file order"]
+
+
+class Stage(Part):
+    name: str
+    seconds: float
+    """What the work cost when it was done, in this run or in the one that cached it."""
+    tasks: int
+    cached: int
+
+
+class Run(Part):
+    """All that differs between two runs of one config."""
+
+    id: Annotated[str, Field(pattern="^[0-9A-Za-z-]{1,40}$")]
+    started: datetime
+    seconds: float
+    folder: str
+    git_commit: str | None
+    git_dirty: bool | None
+    stages: list[Stage] = []
+    model_seconds: dict[str, float] = {}
+    workers: list[str] = []
+
+
+class Feature(Part):
+    name: str
+    kind: Literal["number", "text", "left out"]
+    treatment: str
+    blank_share: float
+
+
+class DataFacts(Part):
+    source: str
+    sha256: Digest
+    rows: int
+    reading: list[str]
+    clock: Clock
+    weighted: bool
+    simulated: bool
+    features: list[Feature]
+    gap_rows: int
+    holdout_digest: Digest
+    """Of the holdout's times, labels and weights, in any file order."""
+    holdout_ids_digest: Digest | None
+
+
+class Window(Part):
+    rows: int
+    positives: int
+    prevalence: float | None
+    """Weighted."""
+    start: float | None
+    """Seconds since 1970 in UTC, where times are dates."""
+    end: float | None
+
+
+class Sample(Part):
+    purpose: str
+    available: int
+    rows: int
+    positives: int
+    reweighted: bool
+
+
+class Fold(Part):
+    train_rows: int
+    train_positives: int
+    validation_rows: int
+    validation_positives: int
+    valid: bool
+
+
+class Search(Part):
+    learner: str
+    features: int
+    train_rows: int
+    candidates: int
+    fits: int
+    fold_scores: list[float]
+    """The winner's average precision on each valid fold."""
+    parameters: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        return sum(self.fold_scores) / len(self.fold_scores)
+
+
+class Weights(Part):
+    kind: Literal["published", "compact", "file"]
+    name: str
+    revision: str | None
+    sha256: Digest
+    licence: str | None
+    commercial_use: bool | None
+    members: int
+
+
+class Environment(Part):
+    riskdossier: str
+    python: str
+    platform: str
+    hardware: str
+    quarto: str | None
+    packages: dict[str, str]
+    devices: dict[str, str] = {}
+    """The device that each stage really used."""
+    precision: str
+
+
+class PolicyFacts(Part):
+    name: str
+    sha256: Digest
+    suite_sha256: Digest | None
+    values: dict[str, JsonValue]
+
+
+class FeatureDrift(Part):
+    name: str
+    psi: float
+    beyond_noise: bool
+    blank_before: float
+    blank_holdout: float
+
+
+class RatePoint(Part):
+    start: float
+    rows: int
+    positives: int
+    rate: Estimate
+
+
+class Drift(Part):
+    """The holdout against the rows before the calibration window."""
+
+    features: list[FeatureDrift]
+    rate_before: Estimate
+    rate_holdout: Estimate
+    rates: list[RatePoint]

@@ -1,0 +1,110 @@
+"""What the rules made of it: checks, findings, and changes between two records."""
+
+from datetime import date
+from typing import Literal
+
+from .base import Digest, Estimate, Part, Severity
+
+Status = Literal["passed", "warning", "failed", "not_assessed", "errored"]
+
+
+class Check(Part):
+    """One result type for pandera, Great Expectations and our own rules. It never holds a cell's value."""
+
+    id: str
+    title: str
+    status: Status
+    engine: str
+    columns: list[str]
+    observed: str
+    limit: str
+    breach: str
+    """The headline of the finding, should there be one."""
+    severity: Severity
+    remedy: str
+
+    @property
+    def blocks(self) -> bool:
+        return self.status in ("failed", "errored")
+
+
+class AppliedWaiver(Part):
+    owner: str
+    reason: str
+    expires: date
+    in_force: bool
+
+
+class Finding(Part):
+    id: str
+    severity: Severity
+    title: str
+    evidence: str
+    remedy: str
+    columns: list[str]
+    waiver: AppliedWaiver | None = None
+    since: str | None = None
+    """The earlier version that first raised it."""
+
+    @property
+    def waived(self) -> bool:
+        return bool(self.waiver and self.waiver.in_force)
+
+
+class Shortcoming(Part):
+    id: str
+    text: str
+    by_author: bool = False
+
+
+class Change(Part):
+    topic: str
+    item: str
+    old: str | None
+    new: str | None
+
+
+class Movement(Part):
+    model: str
+    figure: str
+    old: float | None
+    new: float | None
+    paired: Estimate | None = None
+
+
+class Turnover(Part):
+    """Holdout rows that the new candidate alerts on and the old did not, and the reverse."""
+
+    alerts_gained: float
+    alerts_lost: float
+    positives_gained: float
+    positives_lost: float
+
+
+class Trigger(Part):
+    rule: str
+    reason: str
+
+
+class Changes(Part):
+    comparable: bool
+    comparability: str
+    review: list[Trigger]
+    bar: list[Change]
+    inputs: list[Change]
+    cause: str
+    results: list[Movement]
+    turnover: Turnover | None
+    findings: list[Change]
+
+    @property
+    def none(self) -> bool:
+        return not (self.review or self.bar or self.inputs or self.results or self.findings)
+
+
+class Previous(Part):
+    label: str
+    report_id: str
+    evidence_digest: Digest
+    dossier_digest: Digest
+    changes: Changes

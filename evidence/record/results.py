@@ -1,0 +1,151 @@
+"""What the scores showed."""
+
+from typing import Literal
+
+from .base import Estimate, Part, Series
+
+View = Literal["headline", "base", "refit", "calibrated"]
+Verdict = Literal["better", "worse", "inconclusive"]
+Reading = Literal["yes", "no", "unproven"]
+
+
+class Metrics(Part):
+    average_precision: Estimate
+    roc_auc: Estimate
+    brier: Estimate | None
+    log_loss: Estimate | None
+
+
+class Threshold(Part):
+    """Frozen on the calibration window; the other fields are what it delivered on the holdout."""
+
+    value: float
+    in_sample: bool
+    """The model was trained on the rows that set its threshold, as `:refit` views are."""
+    alerts: float
+    alerts_per_day: float | None
+    caught: int
+    """Actual rows, unweighted."""
+    alert_rate: Estimate
+    precision: Estimate | None
+    recall: Estimate
+    value_caught: Estimate | None
+
+
+class Queue(Part):
+    """A cut placed with the holdout's own labels."""
+
+    rule: str
+    alerts: float
+    caught: float
+    precision: float
+    recall: float
+
+
+class Bin(Part):
+    rows: int
+    positives: int
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Part):
+    observed: float
+    expected: float
+    observed_over_expected: Estimate | None
+    slope: Estimate | None
+    intercept: Estimate | None
+    ece: float
+    miscalibration: float
+    discrimination: float
+    uncertainty: float
+    skill: float
+    bins: list[Bin]
+    reading: Reading
+    reason: str
+
+
+class ModelResult(Part):
+    view: View
+    supplied: bool
+    skilled: bool
+    """Its ranking clears the policy's floor above chance."""
+    holdout: Metrics
+    threshold: Threshold
+    calibration: Calibration | None
+    hindsight: list[Queue]
+    curve: Series | None
+
+
+class Pair(Part):
+    candidate: str
+    incumbent: str
+    difference: Estimate
+    verdict: Verdict
+
+
+class Comparison(Pair):
+    chosen: str
+    """How the candidate was chosen."""
+    minimum_gain: float
+    detectable_gain: float
+    """The true gain that this holdout would detect four times in five."""
+
+
+class Slice(Part):
+    """A period or a segment of the holdout. A figure that needs a class which the slice lacks is null."""
+
+    name: str
+    rows: int
+    positives: int
+    average_precision: Estimate | None
+    roc_auc: Estimate | None
+    recall: Estimate | None
+    alert_rate: Estimate
+    false_alarm_rate: Estimate | None
+    observed_over_expected: Estimate | None
+    weak: bool
+    """Ranks or catches worse than the other slices, beyond noise and beyond the policy's gap."""
+    burdened: bool
+    """Has more false alarms than the other slices, beyond noise and beyond the policy's ratio."""
+
+
+class Diagnostics(Part):
+    """The closer look at the model under review."""
+
+    model: str
+    probabilities: str
+    """The view of it whose calibration the slices show."""
+    resampled_by: list[str]
+    score_psi: float
+    score_drift_beyond_noise: bool
+    periods: list[Slice]
+    segments: dict[str, list[Slice]]
+    entities: dict[str, list[Slice]]
+
+
+class Probe(Part):
+    """What disturbing the model's inputs did to its holdout average precision."""
+
+    name: str
+    change: Estimate
+
+
+class Density(Part):
+    """Shares of each class on a coarse grid. Cells with few rows are zero."""
+
+    name: str
+    explained: float
+    negatives: list[list[float]]
+    positives: list[list[float]]
+
+
+class Study(Part):
+    id: str
+    title: str
+    summary: str
+    method: str
+    columns: list[str]
+    rows: list[list[str | int | float | Estimate | None]]
+    curves: list[Series] = []
+    densities: list[Density] = []
