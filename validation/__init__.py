@@ -1,0 +1,1 @@
+"""Judges data and scores: gates, statistics, policy, findings and changes. Imports no ML library."""

@@ -1,0 +1,45 @@
+# The default policy. A policy file names only what it changes; null switches a criterion off.
+
+# Gates block the run. They cannot be waived or switched off.
+gates:
+  min_positives: {context: 5, train: 10, validation: 1, calibration: 5, holdout: 10}
+  leak_auc: 0.99        # one feature that reaches this AUC alone gives the label away
+  pocket_rows: 20       # this many rows at one end of a feature, all positive, is a warning
+  twin_share: 0.02      # share of a window's positives that may repeat an earlier row
+
+# Criteria raise findings.
+criteria:
+  min_gain: 0.005               # `better` and `worse` need this difference in average precision
+  min_roc_auc: 0.65             # a model has useful skill if its lower bound clears this (a Gini of 0.3), or min_lift
+  min_lift: 1.5                 # average precision over prevalence
+  min_average_precision: null
+  min_precision: null           # at the frozen threshold
+  threshold_shortfall: 0.1      # relative miss of the recall target, or excess over the alert budget
+  calibration_tolerance: 1.25   # factor by which observed/expected and the slope may differ from 1
+  base_rate_ratio: 1.5          # holdout against the rows before calibration, either way
+  feature_psi: 0.25
+  score_psi: 0.25
+  slice_gap: 0.1                # shortfall of a period or segment in recall or AUC
+  false_alarm_ratio: 2          # a segment's false-alarm rate over the other segments'
+  driver_share: 0.8             # share of average precision that may rest on one raw feature
+  stress_fall: 0.2              # share of average precision that noise or blanks may cost
+
+# Groups with fewer rows are pooled in the report.
+min_group_rows: 50
+
+# Severity by finding id, where the bank rates it otherwise: high, medium or low.
+severities: {}
+
+# Each needs finding, owner, reason and expires; `columns` narrows it.
+waivers: []
+
+# A Great Expectations suite of the bank's own, as JSON or YAML.
+expectations: null
+
+# When a later run needs review again.
+review:
+  failed_gate: true
+  moved_bar: true
+  new_finding: high     # a new finding of this severity or worse
+  fall: 0.02            # in the candidate's average precision
+  changes: [features, candidate, weights]

@@ -1,0 +1,56 @@
+"""Enough of both classes in every window that is used."""
+
+import pandas as pd
+
+from ...evidence.record.judgements import Check
+from ...evidence.text import listed
+from ..dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
+from ..rule import Rule
+from .case import Case
+from .expectations import ENGINE, validate, worst
+
+POSITIVES = Rule(
+    "labels.positives",
+    "Each window has enough positives, and some negatives",
+    "A window has too few positives to fit or judge on",
+    "Use a longer period, or move `windows` so that each holds enough. Check `data.positive`.",
+    engine=ENGINE,
+)
+FOLDS = Rule(
+    "labels.folds",
+    "At least one tuning fold is valid",
+    "No tuning fold has enough positives",
+    "Lower `tuning.folds`, or give the train and validation windows more positives.",
+)
+RULES = (POSITIVES, FOLDS)
+
+
+def check(case: Case) -> list[Check]:
+    config, positive, limits = case.config, case.dataset.positive, case.policy.rules.gates.min_positives
+    used = ["context"] * bool(config.families) + ["train", "validation"] * config.train + ["calibration", "holdout"]
+    labels = {name: positive[case.split.windows[name]] for name in used}
+    suites = [
+        (
+            pd.DataFrame({"positive": label, "negative": ~label}, dtype="int64"),
+            [
+                ("expect_column_sum_to_be_between", {"column": "positive", "min_value": getattr(limits, name)}),
+                ("expect_column_sum_to_be_between", {"column": "negative", "min_value": 1}),
+            ],
+        )
+        for name, label in labels.items()
+    ]
+    outcomes = dict(zip(used, validate(suites), strict=True))
+    short = [name for name in used if worst(outcomes[name]) != "passed"]
+    checks = [
+        POSITIVES.result(
+            worst([outcome for window in outcomes.values() for outcome in window]),
+            listed([f"{name} {labels[name].sum():,} of {len(labels[name]):,}" for name in short or used]),
+            "at least " + listed([f"{getattr(limits, name)} in {name}" for name in short or used]),
+            [case.dataset.roles["target"]] if short else [],
+        )
+    ]
+    if config.train:
+        valid = sum(fold.valid for fold in case.split.describe_folds(positive))
+        limit = f"{FOLD_TRAIN_POSITIVES} training and {FOLD_VALIDATION_POSITIVES} validation positives a fold"
+        checks.append(FOLDS.judge(valid > 0, f"{valid} of {config.tuning.folds} are valid", limit))
+    return checks

@@ -1,0 +1,59 @@
+"""No feature gives the label away. Only rows before the holdout are looked at."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+
+from ...evidence.record.judgements import Check
+from ...evidence.text import counted, fixed, listed
+from ..rule import Rule
+from ..statistics.leakage import lone_auc, pure_pocket
+from .case import Case
+
+TARGET = Rule(
+    "target-exclusion.target",
+    "The target is not among the features",
+    "The target is among the features",
+    "Take the target out of `amount` and `segments`, which stay features.",
+)
+LONE = Rule(
+    "target-exclusion.single-feature",
+    "No feature predicts the label almost perfectly by itself",
+    "A feature gives the label away",
+    "If it is known only after the outcome, add it to `data.exclude`.",
+)
+POCKET = Rule(
+    "target-exclusion.pure-pocket",
+    "No range or category of a feature holds only positives",
+    "Part of a feature's range holds only positives",
+    "Confirm that this is how the events behave, and not how the labels were made.",
+    "low",
+    "warning",
+)
+RULES = (TARGET, LONE, POCKET)
+
+
+def check(case: Case) -> list[Check]:
+    data, limits, before = case.dataset, case.policy.rules.gates, slice(0, case.split.calibration.stop)
+    target, positive = data.roles["target"], data.positive[before]
+    among = [target] if target in data.features else []
+    checks = [TARGET.judge(not among, listed(among) or f"{counted(data.features.shape[1], 'feature')} checked", "", among)]
+    if not data.features.shape[1] or min(positive.sum(), (~positive).sum()) < 4:
+        return checks + [rule.skip("no features, or too few rows of a class") for rule in (LONE, POCKET)]
+
+    def probe(name: str) -> tuple[float, int]:
+        column: pd.Series = data.features[name].iloc[before]
+        return lone_auc(column, positive), pure_pocket(column, positive)
+
+    names = [str(name) for name in data.features]
+    with ThreadPoolExecutor(2) as pool:
+        aucs, pockets = np.array(list(pool.map(probe, names))).T
+    order = np.argsort(-aucs, kind="stable")
+    leaks = [at for at in order if aucs[at] >= limits.leak_auc]
+    told = listed([f"{names[at]} (AUC {fixed(aucs[at])})" for at in leaks or order[:1]])
+    observed = told if leaks else f"the strongest is {told}"
+    checks.append(LONE.judge(not leaks, observed, f"AUC below {limits.leak_auc:g}", [names[at] for at in leaks]))
+    pure = [at for at in np.argsort(-pockets, kind="stable") if pockets[at] >= limits.pocket_rows and at not in leaks]
+    observed = listed([f"{names[at]} ({pockets[at]:,.0f} rows)" for at in pure], 4) or "none"
+    return [*checks, POCKET.judge(not pure, observed, f"under {limits.pocket_rows} rows", [names[at] for at in pure])]

@@ -1,0 +1,143 @@
+"""Whether scores may be read as probabilities, at a prevalence where ten equal bins say nothing."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import expit
+
+from ...evidence.record.base import Estimate
+from ...evidence.record.results import Bin, Calibration, Reading
+from ...evidence.text import fixed, percent, significant
+from .intervals import ALPHA, Clusterings, Spread, by_unit, effective_units, scaled, subset, weighted_mean
+from .logistic import fit_logistic, log_odds, with_intercept
+from .queue import Ranked
+
+# Bins end at these shares of the rows, counted from the highest score: they refine toward the alerts.
+TOP_SHARES = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+MIN_BIN_ROWS = 20
+
+
+def losses(positive: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's squared error and log loss."""
+    tiny = np.finfo(np.float64).eps
+    return (probability - positive) ** 2, -np.log(np.clip(np.where(positive, probability, 1 - probability), tiny, 1))
+
+
+def observed_over_expected(
+    positive: np.ndarray, probability: np.ndarray, weight: np.ndarray, clusterings: Clusterings
+) -> Estimate | None:
+    expected = (weight * probability).sum()
+    if expected <= 1e-200:
+        return None
+    ratio = (weight * positive).sum() / expected
+    residual = weight * (positive - ratio * probability)
+    # Never narrower than if the scores were right, where sharp scores leave almost no residual.
+    floor = np.sqrt(max(ratio, 0) * (weight**2 * probability * (1 - probability)).sum())
+    errors = np.array([max(np.sqrt(np.square(by_unit(residual, codes)).sum()), floor) for codes in clusterings])
+    total = weight.sum()
+    units = effective_units(weight, clusterings)
+    return scaled(Spread(ratio * expected / total, errors / total, units).share(), total / expected)
+
+
+def calibration(
+    positive: np.ndarray,
+    probability: np.ndarray,
+    weight: np.ndarray,
+    clusterings: Clusterings,
+    ranked: Ranked,
+    *,
+    tolerance: float,
+) -> Calibration:
+    members = _bin_members(ranked)
+    bins, strict = [], []
+    for rows in members:
+        rate = weighted_mean(positive[rows], weight[rows], subset(clusterings, rows))
+        assert rate
+        predicted = float(np.average(probability[rows], weights=weight[rows]))
+        bins.append(Bin(rows=len(rows), positives=int(positive[rows].sum()), predicted=predicted, observed=rate.share()))
+        strict.append(rate.share(ALPHA / len(members)))
+    sizes = [weight[rows].sum() for rows in members]
+    ratio = observed_over_expected(positive, probability, weight, clusterings)
+    margin = log_odds(probability)
+    slope = _coefficient(with_intercept(margin), 0.0, positive, weight, clusterings)
+    brier = float(np.average(losses(positive, probability)[0], weights=weight))
+    recalibrated = _isotonic_brier(ranked)
+    prevalence = ranked.caught[-1] / ranked.alerts[-1]
+    uncertainty = prevalence * (1 - prevalence)
+    reading, reason = _reading(ratio, slope, bins, strict, tolerance)
+    return Calibration(
+        observed=ranked.caught[-1],
+        expected=float(weight @ probability),
+        observed_over_expected=ratio,
+        slope=slope,
+        intercept=_coefficient(np.ones((len(margin), 1)), margin, positive, weight, clusterings),
+        ece=float(np.average([abs(each.observed.value - each.predicted) for each in bins], weights=sizes)),
+        miscalibration=brier - recalibrated,
+        discrimination=uncertainty - recalibrated,
+        uncertainty=uncertainty,
+        skill=1 - brier / uncertainty,
+        bins=bins,
+        reading=reading,
+        reason=reason,
+    )
+
+
+def _bin_members(ranked: Ranked) -> list[np.ndarray]:
+    edges, total = [0], int(ranked.rows[-1])
+    for end in ranked.rows[np.searchsorted(ranked.alerts, np.array(TOP_SHARES) * ranked.alerts[-1])]:
+        if end - edges[-1] >= MIN_BIN_ROWS and total - end >= MIN_BIN_ROWS:
+            edges.append(int(end))
+    return [ranked.order[start:stop] for start, stop in pairwise([*edges, total])]
+
+
+def _isotonic_brier(ranked: Ranked) -> float:
+    """The Brier score after the best monotone recalibration."""
+    sizes, found = np.diff(ranked.alerts, prepend=0), np.diff(ranked.caught, prepend=0)
+    sizes = np.maximum(sizes, 1e-300)
+    fitted = isotonic_regression(found / sizes, weights=sizes, increasing=False).x
+    return float((found * (1 - fitted) ** 2 + (sizes - found) * fitted**2).sum() / sizes.sum())
+
+
+def _coefficient(
+    design: np.ndarray, offset: np.ndarray | float, positive: np.ndarray, weight: np.ndarray, clusterings: Clusterings
+) -> Estimate | None:
+    """The last coefficient of a logistic fit, with a sandwich error."""
+    coefficients = fit_logistic(design, positive.astype(np.float64), weight, offset=offset)
+    if coefficients is None:
+        return None
+    fitted = expit(design @ coefficients + offset)
+    bread = np.linalg.inv((design.T * (weight * fitted * (1 - fitted))) @ design)
+    influence = (design @ bread[-1]) * weight * (positive - fitted)
+    errors = np.array([np.sqrt(np.square(by_unit(influence, codes)).sum()) for codes in clusterings])
+    return Spread(float(coefficients[-1]), errors, effective_units(weight * positive, clusterings)).symmetric()
+
+
+def _reading(
+    ratio: Estimate | None, slope: Estimate | None, bins: list[Bin], strict: list[Estimate], tolerance: float
+) -> tuple[Reading, str]:
+    """`no` needs an error beyond both noise and tolerance. `yes` needs intervals narrow enough to have shown one."""
+    if ratio is None:
+        return "no", "the scores expect no positives at all"
+
+    def told(estimate: Estimate) -> str:
+        return f"{significant(estimate.value)} (95% interval {fixed(estimate.low, 2)} to {fixed(estimate.high, 2)})"
+
+    def wrong(estimate: Estimate) -> bool:
+        return not estimate.low <= 1 <= estimate.high and not 1 / tolerance <= estimate.value <= tolerance
+
+    level = f"observed over expected is {told(ratio)}"
+    if wrong(ratio):
+        return "no", level
+    if slope and wrong(slope):
+        return "no", f"the calibration slope is {told(slope)}, where 1 is right"
+    wide = tolerance**2
+    for each, bounds in zip(bins, strict, strict=True):
+        if each.positives >= 5 and not bounds.low / wide <= each.predicted <= bounds.high * wide:
+            seen = percent(each.observed.value)
+            return "no", f"{each.rows:,} rows that were given {percent(each.predicted)} on average came out at {seen}"
+    both = f"{level} and the slope is {told(slope) if slope else 'undefined'}"
+    proven = slope and all(
+        each.low >= 1 / wide and each.high <= wide and 1 / tolerance <= each.value <= tolerance for each in (ratio, slope)
+    )
+    return "yes" if proven else "unproven", both

@@ -1,0 +1,80 @@
+"""From a standard error to an interval, and standard errors of ratios under clustering."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ...evidence.record.base import Estimate
+
+ALPHA = 0.05
+Clusterings = Sequence[np.ndarray | None]
+"""Ways of grouping rows into independent units: codes from zero, or None for each row alone."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A value with, for each clustering, its standard error and its effective number of units."""
+
+    value: float
+    errors: np.ndarray
+    units: np.ndarray
+
+    def quantile(self, probability: float) -> np.ndarray:
+        return special.stdtrit(np.maximum(self.units - 1, 1), probability)
+
+    def symmetric(self, alpha: float = ALPHA) -> Estimate:
+        reach = float((self.quantile(1 - alpha / 2) * self.errors).max())
+        return Estimate(value=self.value, low=self.value - reach, high=self.value + reach)
+
+    def positive(self) -> Estimate:
+        """Symmetric in the logarithm, for a figure that cannot be negative."""
+        reach = self.symmetric().high - self.value
+        factor = float(np.exp(min(reach / self.value, 20))) if self.value > 0 else 1.0
+        return Estimate(value=self.value, low=self.value / factor, high=self.value * factor)
+
+    def share(self, alpha: float = ALPHA) -> Estimate:
+        """Wilson's interval, at the sample size whose binomial error equals ours. The widest clustering wins."""
+        p = min(max(self.value, 0.0), 1.0)
+        informative = (self.errors > 1e-12) & (1e-9 < p < 1 - 1e-9)
+        size = np.where(informative, p * (1 - p) / np.maximum(self.errors, 1e-12) ** 2, self.units)
+        pull = self.quantile(1 - alpha / 2) ** 2 / size
+        centre, reach = (p + pull / 2) / (1 + pull), np.sqrt(pull * p * (1 - p) + pull**2 / 4) / (1 + pull)
+        widest = reach.argmax()
+        low, high = centre[widest] - reach[widest], centre[widest] + reach[widest]
+        return Estimate(value=p, low=float(np.clip(low, 0, p)), high=float(np.clip(high, p, 1)))
+
+
+def by_unit(values: np.ndarray, codes: np.ndarray | None) -> np.ndarray:
+    return values if codes is None else np.bincount(codes, values)
+
+
+def effective_units(weight: np.ndarray, clusterings: Clusterings) -> np.ndarray:
+    """Kish's effective count of the units that carry `weight`."""
+    return np.array([weight.sum() ** 2 / np.square(by_unit(weight, codes)).sum() for codes in clusterings])
+
+
+def subset(clusterings: Clusterings, rows: np.ndarray) -> Clusterings:
+    return [None if codes is None else codes[rows] for codes in clusterings]
+
+
+def weighted_mean(values: np.ndarray, weight: np.ndarray, clusterings: Clusterings) -> Spread | None:
+    """R = Σwv / Σw, with the error √Σ_units(Σ w(v − R))² / Σw that resampling whole units tends to."""
+    total = weight.sum()
+    if total <= 0:
+        return None
+    mean = float((weight * values).sum() / total)
+    residual = weight * (values - mean)
+    errors = np.array([np.sqrt(np.square(by_unit(residual, codes)).sum()) / total for codes in clusterings])
+    return Spread(mean, errors, effective_units(weight, clusterings))
+
+
+def share(hit: np.ndarray, weight: np.ndarray, clusterings: Clusterings, alpha: float = ALPHA) -> Estimate | None:
+    """The weighted share of rows that are hits, or None where no row has weight."""
+    spread = weighted_mean(hit, weight, clusterings)
+    return spread.share(alpha) if spread else None
+
+
+def scaled(estimate: Estimate, factor: float) -> Estimate:
+    return Estimate(value=estimate.value * factor, low=estimate.low * factor, high=estimate.high * factor)

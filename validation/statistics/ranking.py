@@ -1,0 +1,104 @@
+"""Average precision and ROC AUC, and their paired bootstrap.
+
+Both depend on a row only through its *level*: how many of the positives' distinct scores lie above it.
+Rows are summed by level and unit once, and a draw is then one sparse product. Ties follow scikit-learn.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from .intervals import Clusterings, Spread, effective_units, subset
+
+DRAWS = 2000
+MAX_GROUPS = 4096
+_BLOCK = 250
+
+
+def _slots(positive: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, int]:
+    """Three slots a level, from the top: negatives above it, negatives tied with it, and its positives."""
+    levels = np.unique(score[positive])
+    below = np.searchsorted(levels, score, side="right")
+    tied = levels[np.maximum(below - 1, 0)] == score
+    return 3 * (len(levels) - below) + tied + positive, 3 * len(levels) + 1
+
+
+def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """AP = Σ Δrecall × precision, and AUC = P(positive outranks negative) + P(tie) / 2, for each column."""
+    above, tied, found = totals[:-1:3], totals[1::3], totals[2::3]
+    caught, false_alarms = found.cumsum(0), (above + tied).cumsum(0)
+    positives, negatives = caught[-1], false_alarms[-1] + totals[-1]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        average_precision = (found * caught / np.maximum(caught + false_alarms, 1e-30)).sum(0) / positives
+        return average_precision, 1 - (found * (false_alarms - tied / 2)).sum(0) / (positives * negatives)
+
+
+def ranking_figures(positive: np.ndarray, score: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float]:
+    """Average precision and ROC AUC of rows that include both classes."""
+    slots, size = _slots(positive, score)
+    average_precision, auc = _from_totals(np.bincount(slots, weight, size))
+    return float(average_precision), float(auc)
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """A figure, and its value in every draw: one row a clustering. Subtracting two keeps them paired."""
+
+    value: float
+    draws: np.ndarray
+    units: np.ndarray
+
+    def __sub__(self, other: "Resampled") -> "Resampled":
+        return Resampled(self.value - other.value, self.draws - other.draws, self.units)
+
+    @property
+    def spread(self) -> Spread:
+        return Spread(self.value, np.nanstd(self.draws, axis=1, dtype=np.float64), self.units)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """Labelled rows and one fixed set of draws, shared by every score that is judged on them."""
+
+    positive: np.ndarray
+    weight: np.ndarray
+    clusterings: Clusterings = (None,)
+    seed: int = 0
+    size: int = DRAWS
+
+    @cached_property
+    def draws(self) -> list[tuple[np.ndarray, list[np.ndarray]]]:
+        """For each clustering: each row's group, and blocks of how often each draw takes each group.
+
+        Units are dealt at random into at most MAX_GROUPS groups. Groups of independent units are independent,
+        so this keeps every row and the variance, and bounds the cost of a draw.
+        """
+        random = np.random.RandomState(self.seed)  # its stream is frozen, so later releases recompute the same
+        made = []
+        for codes in self.clusterings:
+            units = np.arange(len(self.positive)) if codes is None else np.unique(codes, return_inverse=True)[1]
+            groups = min(units.max() + 1, MAX_GROUPS)
+            blocks = []
+            for start in range(0, self.size, _BLOCK):
+                width = min(_BLOCK, self.size - start)
+                taken = random.randint(groups, size=(groups, width), dtype=np.int32) * width + np.arange(width)
+                blocks.append(np.bincount(taken.ravel(), minlength=taken.size).reshape(taken.shape).astype(np.uint8))
+            made.append(((random.permutation(units.max() + 1) % groups)[units], blocks))
+        return made
+
+    def rank(self, score: np.ndarray, rows: np.ndarray | None = None) -> tuple[Resampled, Resampled]:
+        """Average precision and ROC AUC of `score`, on all rows or on some that include both classes."""
+        rows = np.arange(len(score)) if rows is None else rows
+        positive, weight = self.positive[rows], self.weight[rows]
+        slots, size = _slots(positive, score[rows])
+        values = _from_totals(np.bincount(slots, weight, size))
+        relative = (weight / weight.mean()).astype(np.float32)
+        draws = []
+        for groups, blocks in self.draws:
+            totals = sparse.csr_array((relative, (slots, groups[rows])), shape=(size, len(blocks[0])))
+            draws.append(np.hstack([_from_totals(totals @ block.astype(np.float32)) for block in blocks]))
+        units = effective_units(weight * positive, subset(self.clusterings, rows))
+        average_precision, auc = np.stack(draws, axis=1)
+        return Resampled(float(values[0]), average_precision, units), Resampled(float(values[1]), auc, units)

@@ -1,0 +1,102 @@
+"""Results by period and by segment, flagged only beyond noise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...evidence.record.results import Slice
+from ..policy import Criteria
+from .calibration import observed_over_expected
+from .intervals import ALPHA, Spread, subset, weighted_mean
+from .ranking import Bootstrap, ranking_figures
+
+MAX_GROUPS = 20
+MIN_FLAG_POSITIVES = 5
+POOLED = "(small groups, pooled)"
+BLANK = "(blank)"
+
+
+def period_edges(time: np.ndarray, periods: int, *, min_rows: int) -> list[int]:
+    """Up to `periods` runs of about equal size, which never part rows of one time."""
+    edges = [0]
+    for edge in np.searchsorted(time, time[np.arange(1, periods) * len(time) // periods]):
+        if edge - edges[-1] >= min_rows and len(time) - edge >= min_rows:
+            edges.append(int(edge))
+    return [*edges, len(time)]
+
+
+def groups_of(values: pd.Categorical, min_rows: int) -> dict[str, np.ndarray]:
+    """Rows by category, largest first. Small groups are pooled, and so is enough to make the pool no small group."""
+    codes, names = values.codes.astype(np.int64) + 1, [BLANK, *map(str, values.categories)]
+    sizes = np.bincount(codes, minlength=len(names))
+    kept = [code for code in np.argsort(-sizes, kind="stable")[:MAX_GROUPS] if sizes[code] >= min_rows]
+    if kept and 0 < len(codes) - sizes[kept].sum() < min_rows:
+        kept.pop()
+    groups = {names[code]: np.flatnonzero(codes == code) for code in kept}
+    rest = np.flatnonzero(~np.isin(codes, kept))
+    return groups | ({POOLED: rest} if len(rest) else {})
+
+
+@dataclass(frozen=True)
+class Slicer:
+    """One model's holdout, ready to be cut."""
+
+    holdout: Bootstrap
+    score: np.ndarray
+    probability: np.ndarray
+    alert: np.ndarray
+    criteria: Criteria
+
+    def __call__(self, groups: Mapping[str, np.ndarray], *, comparisons: int) -> list[Slice]:
+        """`comparisons` is the number of slices that are looked at together."""
+        return [self._slice(name, rows, ALPHA / max(comparisons, 1)) for name, rows in groups.items()]
+
+    def _alerted(self, rows: np.ndarray) -> Spread | None:
+        return weighted_mean(self.alert[rows], self.holdout.weight[rows], subset(self.holdout.clusterings, rows))
+
+    def _slice(self, name: str, rows: np.ndarray, alpha: float) -> Slice:
+        holdout, gap = self.holdout, self.criteria.slice_gap
+        outside = np.ones(len(self.score), bool)
+        outside[rows] = False
+        positive = holdout.positive[rows]
+        recall, false_alarms, alerts = (self._alerted(each) for each in (rows[positive], rows[~positive], rows))
+        other_recall = self._alerted(np.flatnonzero(outside & holdout.positive))
+        other_false_alarms = self._alerted(np.flatnonzero(outside & ~holdout.positive))
+        average_precision = auc = None
+        if recall and false_alarms:
+            average_precision, auc = (each.spread for each in holdout.rank(self.score, rows))
+        weak = False
+        if recall and other_recall and positive.sum() >= MIN_FLAG_POSITIVES:
+            weak = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
+            if auc and other_false_alarms:
+                other_auc = ranking_figures(holdout.positive[outside], self.score[outside], holdout.weight[outside])[1]
+                weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
+        burdened = bool(
+            false_alarms
+            and other_false_alarms
+            and false_alarms.value > self.criteria.false_alarm_ratio * other_false_alarms.value
+            and _clearly_below(other_false_alarms, false_alarms, alpha)
+        )
+        assert alerts
+        within = (positive, self.probability[rows], holdout.weight[rows], subset(holdout.clusterings, rows))
+        return Slice(
+            name=name,
+            rows=len(rows),
+            positives=int(positive.sum()),
+            average_precision=average_precision.share() if average_precision else None,
+            roc_auc=auc.share() if auc else None,
+            recall=recall.share() if recall else None,
+            alert_rate=alerts.share(),
+            false_alarm_rate=false_alarms.share() if false_alarms else None,
+            observed_over_expected=observed_over_expected(*within),
+            weak=weak,
+            burdened=burdened,
+        )
+
+
+def _clearly_below(lower: Spread, upper: Spread, alpha: float) -> bool:
+    """Newcombe's interval for the difference of two shares excludes zero."""
+    a, b = lower.share(alpha), upper.share(alpha)
+    return bool(b.value - a.value > np.hypot(a.high - a.value, b.value - b.low))
