@@ -1,0 +1,1 @@
+"""Makes scores: the table, windows, embeddings, tuning, fitting and calibration."""

@@ -1,0 +1,1 @@
+"""The compact checkpoints, and the script that pre-trains them."""

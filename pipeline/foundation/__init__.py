@@ -1,0 +1,1 @@
+"""TabICL and TabPFN, as embedders and as direct scorers. Only the family modules import torch."""

@@ -1,0 +1,59 @@
+"""Running a model over rows: in chunks that suit the CPU's cache, or the GPU's free memory."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from ...evidence.errors import OutsideError
+from .context import Context
+from .kernels import FastKernels
+
+T = TypeVar("T")
+GPU_SHARE = 0.5
+
+
+@contextmanager
+def inference(context: Context) -> Iterator[None]:
+    on_gpu = context.device != "cpu"
+    half = torch.autocast("cuda", torch.float16) if on_gpu and context.precision == "float16" else nullcontext()
+    with torch.no_grad(), half if on_gpu else FastKernels():
+        yield
+
+
+def side_by_side(context: Context, work: Callable[[T], object], items: list[T]) -> list:
+    """On a CPU each item has one core to itself, so results do not depend on the number of cores."""
+
+    def alone(item: T) -> object:
+        with inference(context):
+            return work(item)
+
+    if context.device != "cpu":
+        return [alone(item) for item in items]
+    cores = torch.get_num_threads()
+    pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        return list(pool.map(alone, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
+
+
+def in_chunks(
+    context: Context, work: Callable[[slice], np.ndarray], rows: int, *, cpu_rows: int, row_bytes: int
+) -> np.ndarray:
+    """`work` on each chunk, joined. On a GPU a chunk is sized from free memory, and halves on running out."""
+    size = cpu_rows
+    if context.device != "cpu":
+        size = int(np.clip(GPU_SHARE * torch.cuda.mem_get_info()[0] // row_bytes, 1, rows))
+    while True:
+        try:
+            return np.concatenate(side_by_side(context, work, [slice(at, at + size) for at in range(0, rows, size)]))
+        except torch.OutOfMemoryError as error:
+            if size == 1:
+                raise OutsideError("The GPU has no memory for even one row. Lower `members` or `context_rows`.") from error
+            size //= 2
+        torch.cuda.empty_cache()

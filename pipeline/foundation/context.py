@@ -1,0 +1,91 @@
+"""A foundation model and its labelled context: all that a worker needs to embed or score rows."""
+
+import importlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
+
+from ...evidence.errors import InputError
+
+SELF_CHECK_CONTEXT = 600
+SELF_CHECK_ROWS = 32
+
+
+class Model(Protocol):
+    """What each family's module provides, as its class `Model`."""
+
+    members: int
+    device: str
+
+    def embed(self, rows: np.ndarray) -> np.ndarray:
+        """The members' mean embedding, by the fast path."""
+        ...
+
+    def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
+        """The same by the library's own path, which computes the context again."""
+        ...
+
+    def margins(self, rows: np.ndarray) -> np.ndarray:
+        """Each member's log-odds: one column a member."""
+        ...
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The bytes that were hashed are the bytes that are loaded, here or on a worker."""
+
+    file_name: str
+    sha256: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Context:
+    family: str
+    checkpoint: Checkpoint
+    features: np.ndarray
+    positive: np.ndarray
+    members: int
+    seed: int
+    device: str = "cpu"
+    precision: Literal["float32", "float16"] = "float32"
+
+    @cached_property
+    def informative(self) -> np.ndarray:
+        """Columns that vary in the context. The libraries treat the others differently from batch to batch."""
+        highest, lowest = np.fmax.reduce(self.features), np.fmin.reduce(self.features)
+        if not (highest > lowest).any():
+            raise InputError(f"No feature varies in the context of {self.family}. Widen the context window.")
+        return highest > lowest
+
+    def fit(self) -> Model:
+        return importlib.import_module(f".{self.family}", __package__).Model(self)
+
+    @contextmanager
+    def checkpoint_file(self) -> Iterator[Path]:
+        """The libraries load only from a path."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, self.checkpoint.file_name)
+            path.write_bytes(self.checkpoint.content)
+            yield path
+
+    def self_check(self) -> float:
+        """The largest gap between the fast path and the library's own, on a part of the context."""
+        rows = np.argsort(np.arange(len(self.positive)) % 7, kind="stable")[:SELF_CHECK_CONTEXT]
+        rows = np.union1d(rows, [self.positive.argmax(), self.positive.argmin()])
+        small = replace(self, features=self.features[rows], positive=self.positive[rows], members=min(self.members, 2))
+        try:
+            model = small.fit()
+        except (MemoryError, OSError, ImportError, InputError):
+            raise
+        except Exception as error:  # torch and both libraries raise many kinds for a file that is not theirs
+            told = f"{self.checkpoint.file_name} does not load as a {self.family} classifier ({type(error).__name__})"
+            raise InputError(f"embeddings.{self.family}.weights: {told}. Is it damaged, or another model's?") from error
+        probe = small.features[:SELF_CHECK_ROWS]
+        return float(np.abs(model.embed(probe) - model.embed_plainly(probe)).max())

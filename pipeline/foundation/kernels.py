@@ -1,0 +1,50 @@
+"""Faster float32 kernels for the CPU, swapped in under the libraries' own layers.
+
+torch sends float32 products to MKL, which uses narrower vectors on AMD processors than oneDNN, also in torch, does.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
+
+LONG_KEYS = 512
+QUERY_BLOCK = 192  # a block of attention scores stays in the processor's cache
+AVAILABLE = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+def _suits(values: Tensor) -> bool:
+    return AVAILABLE and values.is_cpu and values.dtype == torch.float32 and values.numel() > 0
+
+
+def linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    if not _suits(values) or values.ndim < 2 or weight.shape[1] < 16:
+        return functional.linear(values, weight, bias)
+    return torch.ops.mkldnn._linear_pointwise(values, weight, bias, "none", [], "")  # pyright: ignore[reportCallIssue]
+
+
+def attention(query: Tensor, key: Tensor, value: Tensor, *others: Any, **options: Any) -> Tensor:
+    """Attention to a long context, head by head. Heads that share their keys are done as one."""
+    plain = not any(torch.is_tensor(each) or each for each in (*others, *(v for k, v in options.items() if k != "enable_gqa")))
+    if not (plain and _suits(query) and query.ndim == 4 and key.shape[2] >= LONG_KEYS and query.shape[3] >= 16):
+        return functional.scaled_dot_product_attention(query, key, value, *others, **options)
+    queries = query.reshape(key.shape[0] * key.shape[1], -1, query.shape[3])
+    keys = (key * query.shape[3] ** -0.5).flatten(0, 1).contiguous()
+    values = value.flatten(0, 1).transpose(1, 2).contiguous()
+    out = queries.new_empty(queries.shape)
+    for head in range(len(queries)):
+        for start in range(0, queries.shape[1], QUERY_BLOCK):
+            scores = linear(queries[head, start : start + QUERY_BLOCK], keys[head])
+            out[head, start : start + QUERY_BLOCK] = linear(torch.softmax(scores, -1, out=scores), values[head])
+    return out.view(query.shape)
+
+
+class FastKernels(TorchFunctionMode):
+    """In force only in the thread that enters it."""
+
+    def __torch_function__(self, func: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        swapped = {functional.linear: linear, functional.scaled_dot_product_attention: attention}.get(func, func)
+        return swapped(*args, **(kwargs or {}))

@@ -1,0 +1,61 @@
+"""TabPFN, through its public methods, with the context computed once."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from .chunks import in_chunks, inference
+from .context import Context
+
+os.environ.setdefault("TABPFN_NO_BROWSER", "1")  # a login prompt would hang an unattended run
+
+from tabpfn import TabPFNClassifier
+
+CHUNK_ROWS = 256
+
+
+def classifier(context: Context, fit_mode: str) -> Any:
+    """The library's estimator, fitted. The fingerprint feature is off: it turns float noise into other scores."""
+    with context.checkpoint_file() as path:
+        return TabPFNClassifier(
+            n_estimators=context.members,
+            model_path=path,
+            device=context.device,
+            fit_mode=fit_mode,  # pyright: ignore[reportArgumentType]
+            ignore_pretraining_limits=True,
+            inference_precision="autocast" if context.precision == "float16" else torch.float32,
+            kv_cache_precision="auto",
+            inference_config={"FINGERPRINT_FEATURE": False},
+            random_state=context.seed,
+        ).fit(context.features[:, context.informative], context.positive.astype(int))
+
+
+class Model:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        with inference(context):
+            self.library = classifier(context, "fit_with_cache")
+        self.members = len(self.library.executor_.ensemble_members)
+        self.device = str(next(self.library.models_[0].parameters()).device)
+
+    def embed(self, rows: np.ndarray) -> np.ndarray:
+        return self._in_chunks(lambda chunk: _mean_embedding(self.library, chunk), rows)
+
+    def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
+        return _mean_embedding(classifier(self.context, "fit_preprocessors"), rows[:, self.context.informative])
+
+    def margins(self, rows: np.ndarray) -> np.ndarray:
+        return self._in_chunks(lambda chunk: np.diff(self.library.predict_raw_logits(chunk))[..., 0].T, rows)
+
+    def _in_chunks(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+        rows = rows[:, self.context.informative]
+        row_bytes = 128 * (rows.shape[1] + 2) * self.library.models_[0].embedding_dim * self.members
+        return in_chunks(self.context, lambda at: work(rows[at]), len(rows), cpu_rows=CHUNK_ROWS, row_bytes=row_bytes)
+
+
+def _mean_embedding(library: Any, rows: np.ndarray) -> np.ndarray:
+    each = library.get_embeddings(rows, data_source="test")
+    return each.reshape(len(each), len(rows), -1).mean(0, dtype=np.float32)  # one row comes back without its axis

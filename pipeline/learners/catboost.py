@@ -1,0 +1,49 @@
+"""CatBoost, as a challenger."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from . import Parameters, Predict, Training, draw_boosting
+
+SUFFIX = "cbm"
+USES_GPU = False
+
+
+def draw(random: np.random.Generator) -> Parameters:
+    """The shared space, less the settings that symmetric trees do not have."""
+    drawn = draw_boosting(random)
+    return {key: value for key, value in drawn.items() if key not in ("min_child_weight", "reg_alpha", "max_delta_step")}
+
+
+def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+    import catboost
+
+    def fit(parameters: Parameters) -> tuple[bytes, str]:
+        model = catboost.CatBoostClassifier(
+            iterations=int(parameters["trees"]),
+            depth=int(parameters["max_depth"]),
+            learning_rate=parameters["learning_rate"],
+            subsample=parameters["subsample"],
+            rsm=parameters["colsample_bytree"],
+            l2_leaf_reg=parameters["reg_lambda"],
+            scale_pos_weight=training.positive_weight(parameters["balance"]),
+            random_seed=training.seed,
+            thread_count=training.threads,
+            allow_writing_files=False,
+            verbose=False,
+        ).fit(training.features, training.positive.astype(int), sample_weight=training.weight)
+        with tempfile.TemporaryDirectory() as folder:
+            model.save_model(str(Path(folder, "model")))
+            return Path(folder, "model").read_bytes(), "cpu"
+
+    return fit
+
+
+def load(model: bytes, device: str, threads: int) -> Predict:
+    import catboost
+
+    loaded = catboost.CatBoostClassifier().load_model(blob=model)
+    return lambda features: np.asarray(loaded.predict(features, prediction_type="RawFormulaVal", thread_count=threads))

@@ -1,0 +1,59 @@
+"""XGBoost, with its bins built once for all candidates."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..design import arrays, on_host
+from . import Parameters, Predict, Training, draw_boosting
+
+SUFFIX = "ubj"
+USES_GPU = True
+RAW_BINS = 256
+DERIVED_BINS = 32
+draw = draw_boosting
+
+
+def _bin_edges(training: Training) -> Any:
+    """Rows whose distinct values become the bins: a tree's cost grows with columns times bins.
+
+    Half the edges follow the positives, where a rare event needs its resolution. Derived columns get fewer.
+    """
+    module, raw = arrays(training.device), len(training.categorical)
+    edges = []
+    for rows in (np.flatnonzero(training.positive), np.flatnonzero(~training.positive)):
+        rows = module.asarray(rows[:: max(len(rows) // 8192, 1)])
+        ordered = np.sort(on_host(training.features[rows]), axis=0)
+        levels = np.where(np.arange(ordered.shape[1]) < raw, RAW_BINS, DERIVED_BINS) // 2 - 1
+        quantiles = np.floor(np.linspace(0, 1, RAW_BINS // 2 - 1)[:, None] * (levels - 1)) / (levels - 1)
+        last = np.maximum((~np.isnan(ordered)).sum(0) - 1, 0)
+        edges.append(np.take_along_axis(ordered, (quantiles * last).astype(int), axis=0))
+    return module.asarray(np.concatenate(edges))
+
+
+def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+    import xgboost
+
+    options = {"max_bin": RAW_BINS, "nthread": training.threads}
+    bins = xgboost.QuantileDMatrix(_bin_edges(training), **options)
+    matrix = xgboost.QuantileDMatrix(training.features, training.positive, weight=training.weight, ref=bins, **options)
+    fixed = {"objective": "binary:logistic", "device": training.device, "seed": training.seed, "verbosity": 0} | options
+
+    def fit(parameters: Parameters) -> tuple[bytes, str]:
+        chosen = dict(parameters)
+        trees, chosen["max_depth"] = int(chosen.pop("trees")), int(chosen["max_depth"])
+        chosen["scale_pos_weight"] = training.positive_weight(chosen.pop("balance"))
+        booster = xgboost.train(fixed | chosen, matrix, trees, verbose_eval=False)
+        return bytes(booster.save_raw()), json.loads(booster.save_config())["learner"]["generic_param"]["device"]
+
+    return fit
+
+
+def load(model: bytes, device: str, threads: int) -> Predict:
+    import xgboost
+
+    booster = xgboost.Booster(model_file=bytearray(model))
+    booster.set_param({"device": device, "nthread": threads})
+    return lambda features: on_host(booster.inplace_predict(features, predict_type="margin"))

@@ -1,0 +1,71 @@
+"""What this machine has: packages, cores, memory and devices."""
+
+import os
+import platform
+import subprocess
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+import psutil
+from packaging.utils import canonicalize_name
+
+from ..evidence.errors import InputError
+
+
+@cache
+def packages() -> dict[str, str]:
+    found: dict[str, str] = {}
+    for distribution in metadata.distributions():
+        fields = distribution.metadata
+        if fields["Name"]:
+            found.setdefault(canonicalize_name(fields["Name"]), fields["Version"])
+    return dict(sorted(found.items()))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def memory() -> int:
+    """Bytes that this process may use: the machine's, or its container's."""
+    limit = Path("/sys/fs/cgroup/memory.max")
+    text = limit.read_text().strip() if limit.exists() else ""
+    return min(psutil.virtual_memory().total, int(text) if text.isdigit() else 1 << 62)
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
+    processor = names[0].partition(":")[2].strip() if names else platform.processor() or platform.machine()
+    return f"{processor}, {cores()} cores, {memory() / 2**30:.0f} GB"
+
+
+def gpu() -> tuple[str, str] | None:
+    """The name and the id of a GPU that both torch and CuPy can use."""
+    if not util.find_spec("cupy"):
+        return None
+    import torch
+
+    if not torch.cuda.is_available():
+        return None
+    properties = torch.cuda.get_device_properties(0)
+    return properties.name, str(properties.uuid)
+
+
+def choose_device(asked: str, available: bool, where: str = "This machine") -> str:
+    if asked == "cuda" and not available:
+        fix = "Install a CUDA build of torch and the cuda12 or cuda13 extra, or set the device to cpu or auto."
+        raise InputError(f"compute.device is cuda. {where} has no GPU that both torch and CuPy can use. {fix}")
+    return "cuda" if available and asked != "cpu" else "cpu"
+
+
+def git_state(folder: Path) -> tuple[str | None, bool | None]:
+    """The commit of the repository around `folder`, and whether tracked files differ from it."""
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=", "status", "--porcelain=v2", "--branch", "-uno"]
+    try:
+        lines = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=20).stdout.splitlines()
+    except (OSError, subprocess.SubprocessError):
+        return None, None
+    commit = lines[0].split()[-1].decode()
+    return (None, None) if commit == "(initial)" else (commit, any(not line.startswith(b"#") for line in lines))
