@@ -4,9 +4,9 @@ import hashlib
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING
 
@@ -59,6 +59,11 @@ class Dossier:
     @property
     def evidence_digest(self) -> str:
         return self.statement.subjects.get(EVIDENCE, "")
+
+    @property
+    def scores(self) -> Callable[[], bytes] | None:
+        """Reads the restricted scores, if this copy has them."""
+        return partial(self.read, SCORES) if SCORES in self.names else None
 
     def read(self, name: str) -> bytes:
         """A file's bytes, if they are the attested ones."""

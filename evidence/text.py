@@ -3,8 +3,12 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from .record.base import Estimate
 
 UNDEFINED = "undefined"
 # Control characters, and those that reorder the text around them.
@@ -65,3 +69,11 @@ def without_secrets(address: str) -> str:
         return address
     parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def interval(estimate: "Estimate | None", *, signed: bool = False, form: Callable[[float], str] = fixed) -> str:
+    """A figure with its interval in brackets."""
+    if estimate is None:
+        return UNDEFINED
+    value, low, high = (fixed(x, signed=True) if signed else form(x) for x in (estimate.value, estimate.low, estimate.high))
+    return f"{value} ({low} to {high})" if signed or estimate.low < 0 else f"{value} ({low.removesuffix('%')}–{high})"

@@ -60,6 +60,10 @@ def choose_device(asked: str, available: bool, where: str = "This machine") -> s
     return "cuda" if available and asked != "cpu" else "cpu"
 
 
+def local_device(asked: str) -> str:
+    return choose_device(asked, asked != "cpu" and bool(gpu()))
+
+
 def git_state(folder: Path) -> tuple[str | None, bool | None]:
     """The commit of the repository around `folder`, and whether tracked files differ from it."""
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=", "status", "--porcelain=v2", "--branch", "-uno"]

@@ -8,18 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..evidence.progress import Progress, silent
 from ..evidence.record.inputs import Stage
 from . import machine
 from .cache import Arrays, Cache, digest
 from .compute import Compute, Job
 
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, the steps done and the steps in all."""
 NUMERICAL_PACKAGES = ("numpy", "scipy", "scikit-learn", "torch", "tabicl", "tabpfn", "xgboost")
-
-
-def silent(stage: str, done: int, total: int) -> None:
-    """Progress that goes nowhere."""
 
 
 @cache

@@ -83,7 +83,7 @@ class Policy(Settings):
 
 
 # For every other number in a policy, a higher value is the looser one.
-FLOORS = ("gates.min_positives.", "criteria.min_", "min_group_rows")
+FLOORS = ("gates.min_positives.", "criteria.min_")
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,9 @@ class Scoresheet:
         return self.frame.to_parquet(index=False)
 
     def with_scores(self, scores: Mapping[str, np.ndarray]) -> "Scoresheet":
-        return Scoresheet(pd.concat([self.frame, pd.DataFrame(dict(scores), dtype=np.float64)], axis=1), self.seed)
+        sheet = Scoresheet(pd.concat([self.frame, pd.DataFrame(dict(scores), dtype=np.float64)], axis=1), self.seed)
+        vars(sheet)["bootstrap"] = self.bootstrap  # the same rows keep the same draws
+        return sheet
 
     @property
     def models(self) -> list[str]:

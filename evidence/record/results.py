@@ -104,6 +104,8 @@ class Slice(Part):
     alert_rate: Estimate
     false_alarm_rate: Estimate | None
     observed_over_expected: Estimate | None
+    comparable: bool
+    """It and the other slices have enough positives for it to be called weak."""
     weak: bool
     """Ranks or catches worse than the other slices, beyond noise and beyond the policy's gap."""
     burdened: bool

@@ -75,17 +75,24 @@ class Context:
             path.write_bytes(self.checkpoint.content)
             yield path
 
-    def self_check(self) -> float:
-        """The largest gap between the fast path and the library's own, on a part of the context."""
-        rows = np.argsort(np.arange(len(self.positive)) % 7, kind="stable")[:SELF_CHECK_CONTEXT]
-        rows = np.union1d(rows, [self.positive.argmax(), self.positive.argmin()])
-        small = replace(self, features=self.features[rows], positive=self.positive[rows], members=min(self.members, 2))
+    def load(self) -> Model:
+        """`fit`, with a checkpoint that does not load blamed on its file."""
         try:
-            model = small.fit()
-        except (MemoryError, OSError, ImportError, InputError):
+            return self.fit()
+        except (MemoryError, ImportError, InputError):
             raise
         except Exception as error:  # torch and both libraries raise many kinds for a file that is not theirs
             told = f"{self.checkpoint.file_name} does not load as a {self.family} classifier ({type(error).__name__})"
             raise InputError(f"embeddings.{self.family}.weights: {told}. Is it damaged, or another model's?") from error
-        probe = small.features[:SELF_CHECK_ROWS]
+
+    def part(self, size: int) -> "Context":
+        """About `size` rows from across the context, with both classes."""
+        rows = np.linspace(0, len(self.positive) - 1, size).astype(int)
+        rows = np.union1d(rows, [self.positive.argmax(), self.positive.argmin()])
+        return replace(self, features=self.features[rows], positive=self.positive[rows])
+
+    def self_check(self) -> float:
+        """The largest gap between the fast path and the library's own, on a part of the context."""
+        small = replace(self.part(SELF_CHECK_CONTEXT), members=min(self.members, 2))
+        model, probe = small.load(), small.features[:SELF_CHECK_ROWS]
         return float(np.abs(model.embed(probe) - model.embed_plainly(probe)).max())

@@ -1,0 +1,26 @@
+"""Studies. Each is a module with `study(lab)`, and a line in STUDIES; the report shows any result the same way."""
+
+from collections.abc import Callable, Mapping
+
+from ...evidence.config import StudyName
+from ...evidence.record.results import Study
+from ...validation.statistics.ranking import Bootstrap
+from ..bench import Bench, Trained
+from . import disagreement, embedding_map, engineered, learning_curve, seeds, stacking, time_feature
+from .lab import Lab
+
+STUDIES: dict[StudyName, Callable[[Lab], Study]] = {
+    "stacking": stacking.study,
+    "disagreement": disagreement.study,
+    "engineered-features": engineered.study,
+    "learning-curve": learning_curve.study,
+    "time-feature": time_feature.study,
+    "seeds": seeds.study,
+    "embedding-map": embedding_map.study,
+}
+
+
+def run_studies(bench: Bench, holdout: Bootstrap, trained: Mapping[str, Trained]) -> tuple[list[Study], dict[str, Trained]]:
+    """The studies that the config names, and the models that they added."""
+    lab = Lab(bench, holdout, trained)
+    return [study(lab) for name, study in STUDIES.items() if name in bench.config.studies], lab.added

@@ -67,8 +67,8 @@ class Slicer:
         average_precision = auc = None
         if recall and false_alarms:
             average_precision, auc = (each.spread for each in holdout.rank(self.score, rows))
-        weak = False
-        if recall and other_recall and positive.sum() >= MIN_FLAG_POSITIVES:
+        weak, comparable = False, min(positive.sum(), holdout.positive[outside].sum()) >= MIN_FLAG_POSITIVES
+        if recall and other_recall and comparable:
             weak = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
             if auc and other_false_alarms:
                 other_auc = ranking_figures(holdout.positive[outside], self.score[outside], holdout.weight[outside])[1]
@@ -91,6 +91,7 @@ class Slicer:
             alert_rate=alerts.share(),
             false_alarm_rate=false_alarms.share() if false_alarms else None,
             observed_over_expected=observed_over_expected(*within),
+            comparable=comparable,
             weak=weak,
             burdened=burdened,
         )

@@ -1,0 +1,121 @@
+"""Checking a dossier: its bytes and signers, its figures from its scores, and its scores from the data."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .evidence.dossier import SCORES, Dossier
+from .evidence.errors import InputError
+from .evidence.progress import Progress, silent
+from .evidence.trust import load_trust
+from .evidence.verification import Verification, open_verified, verify_dossier
+
+if TYPE_CHECKING:
+    from .evidence.record import Record
+
+SCORE_TOLERANCE = 1e-6
+"""For every score, with the same numerical packages on the same kind of machine."""
+METRIC_TOLERANCE = 0.02
+"""For average precision and ROC AUC, anywhere else: another processor can change which split a tree takes."""
+
+
+def verify(
+    path: Path | str, *, trust: Path | str | None = None, recompute: bool = False, as_of: date | None = None
+) -> Verification:
+    """Check every file and signature. Test `.ok`, and `.state == "approved"` for a deployment."""
+    dossier = Dossier(path)
+    result = verify_dossier(dossier, load_trust(trust), today=as_of)
+    if not recompute or not result.ok:
+        return result
+    if not dossier.record.models:
+        return result.model_copy(update={"recomputed": 0})
+    if not dossier.scores:
+        raise InputError(f"{path} is a copy without {SCORES}, which --recompute needs. Ask for the full dossier.")
+    from .validation.recompute import recompute as derive_again
+    from .validation.scoresheet import Scoresheet
+
+    figures, faults = derive_again(dossier.record, Scoresheet.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"]))))
+    return result.model_copy(update={"recomputed": figures, "faults": faults, "state": None if faults else result.state})
+
+
+@dataclass(frozen=True)
+class Gap:
+    model: str
+    score: float | None
+    """The largest difference in any row's score, where both runs' rows are at hand."""
+    average_precision: float
+    roc_auc: float
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    differences: list[str]
+    """In what went in."""
+    gaps: list[Gap]
+    tolerance: str
+    faults: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def reproduce(
+    path: Path | str, *, data: Path | str | None = None, trust: Path | str | None = None, progress: Progress = silent
+) -> Reproduction:
+    """Refit from the recorded config, on this machine and without the cache, and compare."""
+    import numpy as np
+
+    from .job import gather_evidence
+    from .pipeline.workshop import NUMERICAL_PACKAGES
+    from .validation.changes.inputs import CAUSES, changed_inputs
+    from .validation.policy import LoadedPolicy, policy_from
+    from .validation.scoresheet import Scoresheet
+
+    dossier, _ = open_verified(path, trust)
+    old = dossier.record
+    policy = LoadedPolicy(policy_from(old.policy.values), old.policy)
+    new, files = gather_evidence(_config(old, data), policy, old.environment.quarto, None, progress)
+    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in NUMERICAL_PACKAGES]
+    alike = not any(each.topic in ("packages", "hardware") for each in changes)
+    same_rows = old.data.holdout_digest == new.data.holdout_digest
+    faults = [] if same_rows else ["the holdout is not the recorded one"]
+    faults += [f"the {each.item} weights are not the recorded ones" for each in changes if each.topic == "weights"]
+    stopped = [{check.id for check in each.blocked} for each in (old, new)]
+    faults += [f"{name} fails in only one of the two runs" for name in sorted(stopped[0] ^ stopped[1])]
+    if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
+        faults.append(f"the verdict is {new.comparison.verdict}, not {old.comparison.verdict}")
+    frames = [Scoresheet.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])] if dossier.scores and files else []
+    gaps = []
+    for name in (name for name in old.models if name in new.models):
+        was, now = old.models[name].holdout, new.models[name].holdout
+        aligned = same_rows and frames and len(frames[0]) == len(frames[1])
+        gap = Gap(
+            name,
+            float(np.abs(frames[0][name].to_numpy() - frames[1][name].to_numpy()).max()) if aligned else None,
+            now.average_precision.value - was.average_precision.value,
+            now.roc_auc.value - was.roc_auc.value,
+        )
+        gaps.append(gap)
+        figures = max(abs(gap.average_precision), abs(gap.roc_auc))
+        if max(gap.score or 0, figures) > SCORE_TOLERANCE if alike else figures > METRIC_TOLERANCE:
+            faults.append(f"{name} is beyond the tolerance")
+    tolerance = f"{SCORE_TOLERANCE:g} in every score" if alike else f"{METRIC_TOLERANCE:g} in average precision and ROC AUC"
+    told = [f"{c.topic}, {c.item}: {c.old} then {c.new}" for c in changes if c.topic in CAUSES or c.topic == "chosen candidate"]
+    return Reproduction(told, gaps, tolerance, faults)
+
+
+def _config(record: "Record", data: Path | str | None) -> Any:
+    from .evidence.config import load_config
+
+    settings: dict[str, Any] = record.model_dump(mode="json")["config"]
+    settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
+    if settings["compute"]["device"] == "cuda":
+        settings["compute"]["device"] = "auto"  # a validator may have no GPU
+    if data:
+        settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
+    config = load_config(settings, folder=Path(record.run.folder))
+    if "://" not in config.data.path and not config.locate(config.data.path).exists():
+        raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
+    return config

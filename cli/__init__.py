@@ -1,0 +1,1 @@
+"""Argument parsing and terminal output only. Each command imports what it needs when it runs."""

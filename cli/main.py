@@ -1,0 +1,62 @@
+"""The command line, and its exit statuses."""
+
+import os
+import sys
+
+import typer
+
+from ..evidence.errors import DossierError, OutsideError
+from . import making, people, reviewing
+from .terminal import say
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Signed, versioned validation reports for rare-event models.",
+    epilog="Exit status: 0 done; 1 the answer is no; 2 usage or a bad input; 3 something outside failed.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # its tracebacks would print rows held in local variables
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (*making.COMMANDS, *reviewing.COMMANDS, *people.COMMANDS):
+    app.command()(command)
+app.add_typer(people.trust, name="trust")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"riskdossier {version('riskdossier')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Show the version.")) -> None:
+    pass
+
+
+def status_of(arguments: list[str] | None = None) -> int:
+    try:
+        app(arguments, prog_name="riskdossier")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except DossierError as error:
+        say(f"Error: {error}", error=True, keep_lines=True)
+        return error.exit_status
+    except (OSError, MemoryError) as error:
+        cause = "Out of memory" if isinstance(error, MemoryError) else f"{error.strerror or error}" + f": {error.filename}" * bool(error.filename)
+        say(f"Error: {cause}. No dossier was harmed. Mend that, and run this again.", error=True)
+        return OutsideError.exit_status
+    return 0
+
+
+def main() -> None:
+    status = status_of()
+    if status == INTERRUPTED:
+        say("Interrupted. Finished work is in the cache, unless that is off.", error=True)
+        sys.stdout.flush()
+        os._exit(status)  # without waiting for fits that are running in other threads
+    sys.exit(status)

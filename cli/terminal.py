@@ -1,0 +1,59 @@
+"""Output. All text passes through `say`, so that nothing in a dossier can steer the terminal."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..evidence.progress import Progress
+from ..evidence.text import visible
+
+PLAIN_INTERVAL_SECONDS = 30
+
+
+def say(*lines: object, error: bool = False, keep_lines: bool = False) -> None:
+    stream = sys.stderr if error else sys.stdout
+    for line in (part for each in map(str, lines) for part in (each.split("\n") if keep_lines else [each])):
+        shown = " " * (len(line) - len(line.lstrip(" "))) + visible(line)
+        print(shown.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"), file=stream, flush=True)
+
+
+def say_json(model: Any) -> None:
+    print(json.dumps(model.model_dump(mode="json"), indent=1))
+
+
+def ask_passphrase() -> str:
+    import getpass
+
+    return getpass.getpass("Passphrase: ") if sys.stdin.isatty() else ""
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Bars with the time remaining on a terminal; otherwise a line as a stage starts, and now and then."""
+    if not sys.stderr.isatty():
+        said: dict[str, float] = {}
+
+        def plain(stage: str, done: int, total: int) -> None:
+            if stage not in said or (done < total and time.monotonic() - said[stage] > PLAIN_INTERVAL_SECONDS):
+                say(f"{stage}: {done} of {total}" if stage in said else f"{stage} ...", error=True)
+                said[stage] = time.monotonic()
+
+        yield plain
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn())
+    remaining = bars.TimeRemainingColumn(elapsed_when_finished=True)
+    with bars.Progress(*columns, remaining, console=Console(stderr=True), speed_estimate_period=3600) as display:
+        tasks = {}
+
+        def drawn(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = display.add_task(stage, total=total)
+            display.update(tasks[stage], completed=done, total=total)
+
+        yield drawn

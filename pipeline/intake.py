@@ -1,0 +1,40 @@
+"""Everything that a run reads before the gates: weights, the table, its windows and the environment."""
+
+import platform
+from importlib import metadata
+
+from ..evidence.config import ALL_HISTORY, Config, Family
+from ..evidence.record.inputs import Environment
+from ..validation.gates.case import Case
+from ..validation.gates.environment import read_lock
+from ..validation.policy import LoadedPolicy
+from . import machine
+from .foundation.context import Checkpoint
+from .foundation.weights import find_checkpoint
+from .learners import require_installed
+from .table import load_dataset
+from .windows import cut_windows
+
+
+def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[Case, dict[Family, Checkpoint]]:
+    """What can fail quickly is tried first."""
+    lock = read_lock(config.locate(config.lock)) if config.lock else None
+    for challenger in config.challengers:
+        require_installed(challenger)
+    gpu = machine.gpu() if config.train and machine.local_device(config.compute.device) == "cuda" else None
+    found = {family: find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families}
+    dataset = load_dataset(config, [column for expected in policy.suite or () for column in expected.columns])
+    split = cut_windows(dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay)
+    environment = Environment(
+        riskdossier=metadata.version("riskdossier"),
+        python=platform.python_version(),
+        platform=f"{platform.system()} {platform.machine()}",
+        hardware=machine.hardware() + (f", {gpu[0]}" if gpu else ""),
+        quarto=quarto,
+        packages=machine.packages(),
+        precision=config.compute.precision if gpu else "float32",
+    )
+    first_rows = {name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms}
+    weights = {str(family): facts for family, (_, facts) in found.items()}
+    case = Case(config, policy, dataset, split, environment, weights, lock, first_rows)
+    return case, {family: checkpoint for family, (checkpoint, _) in found.items()}

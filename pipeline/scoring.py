@@ -1,0 +1,144 @@
+"""From a table that passed the gates to calibrated scores, for our models and the user's own."""
+
+import json
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+from scipy.special import expit
+
+from ..evidence.config import ALL_HISTORY, Config, Family
+from ..evidence.progress import Progress
+from ..evidence.record.inputs import Sample, Search, Stage
+from ..evidence.record.judgements import Check
+from ..evidence.record.results import Probe, Study
+from ..evidence.text import counted, listed
+from ..validation.gates.case import Case
+from ..validation.gates.environment import check_devices
+from ..validation.rule import Rule
+from ..validation.scoresheet import Scoresheet
+from ..validation.statistics.logistic import Sigmoid, are_probabilities, fit_sigmoid, log_odds
+from ..validation.statistics.ranking import Bootstrap
+from . import machine, probes
+from .arms import embed_windows, train_arms
+from .bench import Bench, Trained
+from .cache import Cache
+from .challengers import CHALLENGERS
+from .compute import Compute, Local
+from .foundation.context import Checkpoint
+from .studies import run_studies
+from .workshop import Workshop
+
+KEPT_RANKING = Rule(
+    "calibration.ranking",
+    "Calibration kept each model's ranking",
+    "Calibration merged scores that differed",
+    "Look for extreme scores, which a calibrated probability cannot tell apart.",
+    "low",
+    "warning",
+)
+
+
+@dataclass
+class Scoring:
+    """With a check that blocks, only the checks and the accounts are filled."""
+
+    checks: list[Check] = field(default_factory=list)
+    criteria: list[Check] = field(default_factory=list)
+    scores: dict[str, np.ndarray] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    tuning: dict[str, Search] = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)
+    drivers: list[Probe] = field(default_factory=list)
+    stress: list[Probe] = field(default_factory=list)
+    studies: list[Study] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    devices: dict[str, str] = field(default_factory=dict)
+    members: dict[str, int] = field(default_factory=dict)
+    workers: list[str] = field(default_factory=list)
+
+
+def choose(config: Config, tuning: dict[str, Search]) -> tuple[str, str | None, str]:
+    """The candidate, the incumbent, and how the candidate was chosen. No holdout figure is at hand here."""
+    candidate, supplied = config.comparison.candidate, list(config.scores)
+    rivals = [name for name in (*supplied, *[ALL_HISTORY, "raw"] * config.train) if name != candidate]
+    incumbent = config.comparison.incumbent or (rivals[0] if config.train or len(supplied) > 1 else None)
+    if candidate:
+        return candidate, incumbent, "declared in the config"
+    if config.train:
+        best = max((name for name in config.arms if name != incumbent), key=lambda name: tuning[name].score)
+        return best, incumbent, "chosen on the tuning folds, before the holdout was read"
+    others = [name for name in supplied if name != incumbent]
+    return (others[-1], incumbent, "the last of the supplied scores") if others else (supplied[0], None, "the only score")
+
+
+def make_scores(
+    case: Case, checkpoints: dict[Family, Checkpoint], sheet: Scoresheet, store: Cache | None, progress: Progress
+) -> Scoring:
+    scoring, trained = Scoring(), {}
+    if case.config.train:
+        device = machine.local_device(case.config.compute.device)
+        with closing(_compute(case.config, device)) as compute:
+            bench = Bench(case.config, case.dataset, case.split, checkpoints, Workshop(compute, store, progress), device)
+            trained = _train(case, bench, sheet.bootstrap, scoring)
+            scoring.samples, scoring.members = list(bench.samples.values()), bench.members
+            scoring.stages, scoring.devices, scoring.workers = bench.workshop.stages, bench.workshop.devices, compute.workers
+        on_cpu = [name for name in case.config.challengers if name not in case.config.families]
+        judged = {stage: used for stage, used in scoring.devices.items() if stage.split()[-1] not in on_cpu}
+        scoring.checks += [check_devices(case.config.compute.device, judged)] if judged else []
+    if not any(check.blocks for check in scoring.checks):
+        _calibrate(case, trained, sheet, scoring)
+    return scoring
+
+
+def _compute(config: Config, device: str) -> Compute:
+    if not config.compute.scheduler:
+        return Local(device)
+    from .cluster import Cluster
+
+    return Cluster(config.compute.scheduler, config.compute.device)
+
+
+def _train(case: Case, bench: Bench, holdout: Bootstrap, scoring: Scoring) -> dict[str, Trained]:
+    blocks, scoring.checks = embed_windows(bench)
+    if any(check.blocks for check in scoring.checks):
+        return {}
+    trained = train_arms(bench, blocks, case.first_rows)
+    for name, challenger in CHALLENGERS.items():
+        if name in case.config.challengers:
+            trained[name] = challenger(bench, trained)
+    scoring.studies, from_studies = run_studies(bench, holdout, trained)
+    trained |= from_studies
+    scoring.tuning = {name: model.search for name, model in trained.items() if model.search}
+    if subject := trained.get(choose(case.config, scoring.tuning)[0]):
+        scoring.drivers, scoring.stress = probes.drivers(bench, holdout, subject), probes.stress(bench, holdout, subject)
+    scoring.seconds = {name: round(model.seconds, 3) for name, model in trained.items()}
+    scoring.files = {name: content for model in trained.values() for name, content in model.files.items()}
+    scoring.files["features.json"] = json.dumps(bench.codebook, indent=1).encode()
+    return trained
+
+
+def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scoring: Scoring) -> None:
+    maps: dict[str, Sigmoid] = {}
+    merged = []
+
+    def calibrated(name: str, margins: np.ndarray) -> np.ndarray:
+        maps[name] = fit_sigmoid(margins[: sheet.first_holdout], sheet.calibration("label") == 1, sheet.calibration("weight"))
+        ordered = np.unique(margins)
+        if (np.diff(maps[name](ordered)) <= 0)[np.diff(ordered) > 1e-9].any():
+            merged.append(name)
+        return maps[name](margins)
+
+    for name, model in trained.items():
+        scoring.scores[name] = calibrated(name, model.margins)
+        for view, margins in (("base", model.margins), ("refit", model.refit)):
+            if margins is not None:
+                scoring.scores[f"{name}:{view}"] = expit(margins.astype(np.float64))
+    for name, column in case.dataset.scores.items():
+        given = column[case.split.judged]
+        margins = log_odds(given) if are_probabilities(given) else given
+        scoring.scores |= {name: given, f"{name}:calibrated": calibrated(f"{name}:calibrated", margins)}
+    scoring.files["calibration.json"] = json.dumps({name: asdict(each) for name, each in maps.items()}, indent=1).encode()
+    observed = f"not so for {listed(merged)}" if merged else f"{counted(len(maps), 'model')} checked"
+    scoring.criteria.append(KEPT_RANKING.judge(not merged, observed, "no new ties"))

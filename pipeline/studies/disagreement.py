@@ -1,0 +1,57 @@
+"""Does disagreement between a direct scorer's members find the cases to send to a person?"""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+from scipy.special import expit
+
+from ...evidence.record.results import Study
+from ...evidence.text import fixed, percent
+from ...validation.statistics.intervals import share, subset
+from ...validation.statistics.logistic import fit_sigmoid
+from ...validation.statistics.queue import Ranked
+from .lab import Lab, correlation
+
+BANDS = {"top 1%": 0.01, "next 9%": 0.1, "next 40%": 0.5, "lowest 50%": 1.0}
+
+
+def study(lab: Lab) -> Study:
+    bench, holdout, rows, told = lab.bench, lab.holdout, [], []
+    before, size = bench.split.calibration, len(holdout.positive)
+    for model in lab.trained.values():
+        if model.members is None:
+            continue
+        if model.members.shape[1] < 2:
+            told.append(f"{model.name} has one member, so it cannot disagree.")
+            continue
+        known = (bench.positive[before], model.margins[:-size], bench.weight[before])
+        members = expit(model.members[-size:].astype(np.float64))
+        wrong = (model.margins[-size:] >= Ranked.of(*known).threshold(bench.config.threshold)) != holdout.positive
+        errors = fit_sigmoid(known[1], known[0], known[2])(model.members[-size:]) - holdout.positive[:, None]
+        alike = [each for a, b in combinations(errors.T, 2) if (each := correlation(a, b)) is not None]
+        spread = members.std(1)
+        order = np.argsort(-spread, kind="stable")
+        for band, (start, stop) in zip(BANDS, pairwise([0, *(int(size * end) for end in BANDS.values())]), strict=True):
+            if stop - start >= 10:
+                at = order[start:stop]
+                rate = share(wrong[at], holdout.weight[at], subset(holdout.clusterings, at))
+                rows.append([model.name, band, len(at), float(spread[at].mean()), rate])
+
+        def found_by(ranking: np.ndarray, wrong: np.ndarray = wrong) -> str:
+            top, mistakes = ranking[: size // 10], holdout.weight * wrong
+            return percent(mistakes[top].sum() / mistakes.sum() if wrong.any() else None)
+
+        told.append(
+            f"For {model.name}, the tenth of rows with the widest spread holds {found_by(order)} of the mistakes, and the "
+            f"tenth with the highest score {found_by(np.argsort(-model.margins[-size:], kind='stable'))}; its members' "
+            f"errors correlate at {fixed(float(np.mean(alike)) if alike else None)}."
+        )
+    return Study(
+        id="disagreement",
+        title="Ensemble disagreement",
+        summary=" ".join(told),
+        method="Spread is the standard deviation of the members' uncalibrated probabilities. A mistake is a miss or a false "
+        "alarm at the frozen threshold. Spread is worth a reviewer's time only if it finds more than the score itself.",
+        columns=["Scorer", "Spread", "Rows", "Mean spread", "Share mistaken"],
+        rows=rows,
+    )

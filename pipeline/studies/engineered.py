@@ -1,0 +1,36 @@
+"""Can the trees get what a foundation model sees from simple combinations of its most important features?"""
+
+from functools import partial
+
+import numpy as np
+
+from ...evidence.record.results import Study
+from ...evidence.text import listed
+from ..arms import embedding_context
+from ..embedding import direct_margins
+from .lab import Lab
+
+TOP = 10
+
+
+def study(lab: Lab) -> Study:
+    bench, family = lab.bench, lab.bench.config.families[0]
+    importance = lab.importance(partial(direct_margins, bench, embedding_context(bench, family)), "train")
+    order = np.argsort(-importance, kind="stable")
+    top = ([at for at in order if not bench.categorical[at]] or list(order))[:TOP]
+    left, right = np.triu_indices(len(top), 1)
+
+    def derive(rows: np.ndarray) -> np.ndarray:
+        values = bench.raw.raw[rows][:, top]
+        with np.errstate(all="ignore"):
+            made = np.hstack([values[:, left] * values[:, right], values[:, left] / values[:, right], values**2])
+        return np.where(np.isfinite(made), made, np.nan)
+
+    names = listed([list(bench.codebook)[at] for at in top], TOP)
+    return lab.against_all_history(
+        lab.with_columns("raw+engineered", derive, top),
+        id="engineered-features",
+        title="Engineered features",
+        what="Adding products, ratios and squares",
+        method=f"They are made from the numeric features that {family} relies on most in the train window: {names}.",
+    )

@@ -1,0 +1,47 @@
+"""Average precision against training size, for trees and for the foundation models."""
+
+from ...evidence.config import ALL_HISTORY
+from ...evidence.record.base import Estimate, Series
+from ...evidence.record.results import Study
+from ...evidence.text import interval
+from ...validation.dataset import FOLD_TRAIN_POSITIVES
+from ..embedding import direct_margins, sample_context
+from ..fitting import fit
+from .lab import Lab
+
+SHARES = (1 / 27, 1 / 9, 1 / 3, 1)
+STAGE = "Learning curve"
+
+
+def study(lab: Lab) -> Study:
+    bench, search, end = lab.bench, lab.trained[ALL_HISTORY].search, lab.bench.split.validation.stop
+    assert search
+    names, rows = ["XGBoost", *bench.config.families], []
+    for share in SHARES:
+        span = slice(end - int(end * share), end)
+        size, positives = span.stop - span.start, int(bench.positive[span].sum())
+        found: list[Estimate | None] = [None] * len(names)
+        if FOLD_TRAIN_POSITIVES <= positives < size:
+            purpose = f"Learning curve, {size:,} rows"
+            margins = [fit(bench, STAGE, purpose, "xgboost", bench.raw, span, search.parameters, bench.config.seed)[1]]
+            for family in bench.config.families:
+                context = sample_context(bench, family, f"{purpose}, context of {family}", span)
+                margins.append(direct_margins(bench, context, bench.raw.raw[bench.split.holdout], STAGE))
+            found = [lab.precision(each).spread.share() for each in margins]
+        rows.append([size, positives, *found])
+    defined = [row for row in rows if row[2]]
+    first, last = defined[0], defined[-1]
+    return Study(
+        id="learning-curve",
+        title="Learning curve",
+        summary=f"With {first[1]:,} positives to learn from, the trees reach an average precision of {interval(first[2])}; "
+        f"with all {last[1]:,}, {interval(last[2])}.",
+        method=f"Each size is the latest rows before calibration, judged on the whole holdout. The trees keep the settings of "
+        f"{ALL_HISTORY}; the foundation models score directly. Under {FOLD_TRAIN_POSITIVES} positives a size is undefined.",
+        columns=["Training rows", "Positives", *names],
+        rows=rows,
+        curves=[
+            Series(name=name, x=[row[0] for row in defined], y=[row[2 + at].value for row in defined])
+            for at, name in enumerate(names)
+        ],
+    )

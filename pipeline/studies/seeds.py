@@ -1,0 +1,42 @@
+"""Does the order of the arms hold when only the seed changes?"""
+
+import numpy as np
+
+from ...evidence.config import ALL_HISTORY
+from ...evidence.record.results import Study
+from ...evidence.text import counted, fixed
+from ..fitting import fit
+from .lab import Lab
+
+MORE_SEEDS = 3
+STAGE = "Seed stability"
+
+
+def study(lab: Lab) -> Study:
+    bench, first, results = lab.bench, lab.bench.config.seed, {}
+    seeds = range(first + 1, first + 1 + MORE_SEEDS)
+    bench.workshop.plan(STAGE, len(seeds) * len(bench.config.arms))
+    for name in bench.config.arms:
+        arm = lab.trained[name]
+        assert arm.design and arm.search
+        span = slice(bench.split.validation.stop - arm.search.train_rows, bench.split.validation.stop)
+        history = "all history" if name == ALL_HISTORY else "after the context"
+        others = [
+            fit(bench, STAGE, f"Seed {seed}, {history}", "xgboost", arm.design, span, arm.search.parameters, seed)[1]
+            for seed in seeds
+        ]
+        results[name] = [lab.precision(margins).value for margins in (arm.margins, *others)]
+    table = np.array(list(results.values()))
+    orders = {tuple(np.argsort(-column, kind="stable")) for column in table.T}
+    leaders = {order[0] for order in orders}
+    return Study(
+        id="seeds",
+        title="Seed stability",
+        summary=f"Over {MORE_SEEDS + 1} seeds the arms fell into {counted(len(orders), 'order')}, with "
+        f"{counted(len(leaders), 'leader')}. The seed alone moved an arm's average precision by up to "
+        f"{fixed(float(np.ptp(table, axis=1).max()))}.",
+        method="Holdout average precision with each arm's final fit repeated. Hyperparameters and embeddings are held, so "
+        "a whole new run would vary more.",
+        columns=["Arm", *(f"Seed {seed}" for seed in (first, *seeds))],
+        rows=[[name, *values] for name, values in results.items()],
+    )

@@ -1,0 +1,34 @@
+"""Would stacking help? Only if the models look at different things."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from ...evidence.config import ALL_HISTORY
+from ...evidence.record.results import Study
+from ...evidence.text import fixed, interval
+from ..challengers import stack, stack_members
+from .lab import Lab, beyond_noise, correlation
+
+TOP = 5
+
+
+def study(lab: Lab) -> Study:
+    members = stack_members(lab.trained)
+    importance = {each.name: lab.importance(each.rescore, "calibration") for each in members if each.rescore}
+    ranks = {name: pd.Series(values).rank().to_numpy() for name, values in importance.items()}
+    top = {name: set(np.argsort(-values, kind="stable")[:TOP]) for name, values in importance.items()}
+    pairs = {(a, b): correlation(ranks[a], ranks[b]) for a, b in combinations(importance, 2)}
+    gain = lab.gain(lab.trained.get("stack") or stack(lab.bench, lab.trained))
+    lowest = min((value for value in pairs.values() if value is not None), default=None)
+    return Study(
+        id="stacking",
+        title="Would stacking help?",
+        summary=f"The least alike pair of models ranks the features with a correlation of {fixed(lowest, 2)}. Stacking "
+        f"changed the average precision of {ALL_HISTORY} by {interval(gain, signed=True)}, {beyond_noise(gain)}.",
+        method=f"Permutation importance of {len(lab.bench.codebook)} raw features, on a weighted sample of the calibration "
+        "window. A stack has most to gain where the correlation is low.",
+        columns=["Model", "Other model", "Spearman correlation", f"Shared among the top {TOP}"],
+        rows=[[a, b, value, len(top[a] & top[b])] for (a, b), value in pairs.items()],
+    )

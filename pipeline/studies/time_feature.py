@@ -1,0 +1,18 @@
+"""How much does leaving time out of the features matter?"""
+
+import numpy as np
+
+from ...evidence.record.results import Study
+from ..cache import digest
+from .lab import Lab
+
+
+def study(lab: Lab) -> Study:
+    elapsed = lab.bench.time - lab.bench.time[0]
+    return lab.against_all_history(
+        lab.with_columns("raw+time", lambda rows: elapsed[rows, np.newaxis], digest(elapsed)),
+        id="time-feature",
+        title="Time as a feature",
+        what="Giving the trees the time of each row",
+        method="Every holdout time lies beyond those trained on, so a gain means that recent rows matter more than old ones.",
+    )

@@ -1,0 +1,1 @@
+"""Shows a record: figures, documents, diffs and tickets. Imports no ML library."""

@@ -1,0 +1,95 @@
+"""The house style of figures: black on white, told apart by dash and marker, with users' text never parsed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from ..evidence.record.base import Estimate
+from ..evidence.text import visible
+
+WIDTH = 6.5
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
+STYLE: Any = {
+    "font.family": ["STIXGeneral", "serif"],
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "riskdossier",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.titlesize": 9,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "0.92",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "legend.handlelength": 3.2,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+}
+LINES: Sequence[dict[str, Any]] = (
+    {"color": "black", "linewidth": 1.6},
+    {"color": "black", "linestyle": (0, (5, 2))},
+    {"color": "0.6", "linewidth": 1.4},
+    {"color": "0.25", "linestyle": (0, (1, 1.5))},
+    {"color": "0.5", "linestyle": (0, (6, 1.5, 1, 1.5))},
+)
+REFERENCE: dict[str, Any] = {"color": "0.5", "linewidth": 0.7, "linestyle": (0, (2, 2))}
+LABEL_LENGTH = 34
+INCHES_A_LETTER = 0.072
+
+
+def canvas(height: float, *, left: float = 0.7, right: float = 0.3, bottom: float = 0.5, top: float = 0.12, **grid: Any) -> tuple[Figure, Any]:
+    """Margins are in inches. Setting them spares matplotlib a trial drawing."""
+    figure = Figure((WIDTH, height))
+    margins = {"left": left / WIDTH, "right": 1 - right / WIDTH, "bottom": bottom / height, "top": 1 - top / height}
+    return figure, figure.subplots(gridspec_kw=margins | {"wspace": 0.3, "hspace": 0.15}, **grid)
+
+
+def label(name: str) -> str:
+    """Long names lose their middle here; the table beside a figure has them whole."""
+    name = visible(name)
+    half = LABEL_LENGTH // 2
+    return name if len(name) <= LABEL_LENGTH else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def room_for(names: Sequence[str]) -> float:
+    return 0.3 + max(sum(1.45 if letter.isupper() else 2 if ord(letter) > 0x2E80 else 1 for letter in label(name)) for name in names) * INCHES_A_LETTER * 0.9
+
+
+def log_axis(axes: Axes, which: str, low: float, high: float, *, as_percent: bool = False) -> None:
+    getattr(axes, f"set_{which}scale")("log")
+    getattr(axes, f"set_{which}lim")(low, high)
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,), numticks=8))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(percent_ticks() if as_percent else FuncFormatter(lambda value, _: f"{value:,.10g}"))
+
+
+def percent_ticks() -> FuncFormatter:
+    return FuncFormatter(lambda value, _: f"{100 * value:.8f}".rstrip("0").rstrip(".") + "%")
+
+
+def reaches(estimates: Sequence[Estimate]) -> list[list[float]]:
+    """The lengths of error bars."""
+    return [[max(each.value - each.low, 0) for each in estimates], [max(each.high - each.value, 0) for each in estimates]]
+
+
+def forest(names: Sequence[str], estimates: Sequence[Estimate], xlabel: str) -> Figure:
+    """Differences with their intervals, one a line, against zero."""
+    figure, axes = canvas(0.7 + 0.2 * len(names), left=room_for(names))
+    axes.errorbar([each.value for each in estimates], range(len(names)), xerr=reaches(estimates), fmt="o", color="black")
+    axes.axvline(0, **REFERENCE)
+    axes.set_yticks(range(len(names)), [label(name) for name in names])
+    axes.set(xlabel=xlabel, ylim=(len(names) - 0.4, -0.6))
+    axes.locator_params(axis="x", nbins=6)
+    return figure

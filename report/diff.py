@@ -1,0 +1,85 @@
+"""Two dossiers, compared."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import computed_field
+
+from ..evidence.dossier import Dossier
+from ..evidence.record.base import Part
+from ..evidence.record.judgements import Change, Changes
+from ..evidence.trust import load_trust
+from ..evidence.verification import Verification, verify_dossier
+from ..validation.changes import compare
+from .wording import ABSENT, movement, review_sentence, turnover_sentence
+
+
+
+class Side(Part):
+    label: str
+    verification: Verification
+
+    @property
+    def standing(self) -> str:
+        found = self.verification
+        if not found.ok:
+            return f"DOES NOT VERIFY ({'; '.join(found.problems)})"
+        signed = "".join(f"; {each.role} {each.person}: {each.decision}" for each in found.signoffs)
+        return f"intact, sealed by {found.signer}{signed}"
+
+
+class Diff(Part):
+    old: Side
+    new: Side
+    changes: Changes | None
+    """Null if either dossier is altered: its contents then say nothing."""
+
+    @computed_field
+    @property
+    def needs_review(self) -> bool:
+        return not (self.old.verification.ok and self.new.verification.ok and self.changes and not self.changes.review)
+
+    @property
+    def headline(self) -> str:
+        if not (self.old.verification.ok and self.new.verification.ok and self.changes):
+            return "Review is needed: a dossier does not verify."
+        if self.changes.none:
+            stopped = " Both were stopped by a gate." * bool(self.new.verification.gate_failed)
+            return f"No change between {self.old.label} and {self.new.label}: both are intact.{stopped}"
+        return review_sentence(self.changes)
+
+    def lines(self) -> Iterator[str]:
+        if self.changes and self.changes.none and not self.needs_review:
+            yield self.headline
+            return
+        yield from ("1. Integrity", f"  old  {self.old.label}: {self.old.standing}", f"  new  {self.new.label}: {self.new.standing}")
+        if changes := self.changes:
+            yield from ("2. Comparability", f"  {changes.comparability}", "3. Review, by the older policy")
+            yield from [f"  {each.rule}: {each.reason}" for each in changes.review] or ["  No rule calls for review."]
+            yield from ("4. The bar", *(list(map(_change, changes.bar)) or ["  Not moved."]))
+            yield from ("5. Inputs", *(list(map(_change, changes.inputs)) or ["  No change."]), *[f"  {changes.cause}"] * bool(changes.cause))
+            yield from ("6. Results", *([f"  {movement(each)}" for each in changes.results] or ["  No change."]))
+            yield from [f"  {turnover_sentence(changes)}"] * bool(changes.turnover)
+            yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))
+        yield self.headline
+
+
+def _change(change: Change) -> str:
+    return f"  {change.topic}: {change.item}: {change.old or ABSENT} -> {change.new or ABSENT}"
+
+
+def diff(old: Path | str, new: Path | str, *, out: Path | str | None = None, trust: Path | str | None = None) -> Diff:
+    """Compare two dossiers or their zips. With `out`, also write diff.html and diff.pdf there."""
+    dossiers, trusted = (Dossier(old), Dossier(new)), load_trust(trust)
+    checked = [verify_dossier(each, trusted) for each in dossiers]
+    if any(each.damage or not each.dossier_digest for each in checked):
+        one, other = (Side(label=each.path, verification=each) for each in checked)
+        return Diff(old=one, new=other, changes=None)
+    before, after = dossiers
+    one, other = (Side(label=f"{d.record.model.label} ({d.record.run.id})", verification=v) for d, v in zip(dossiers, checked, strict=True))
+    result = Diff(old=one, new=other, changes=compare(before.record, after.record, before.scores, after.scores))
+    if out:
+        from .documents import Look, write_documents
+
+        write_documents("diff", after.record, {"d": result}, ("html", "pdf"), Path(out), Look())
+    return result

@@ -1,0 +1,155 @@
+"""Jinja2 writes a Quarto source from a record, and Quarto renders it in a temporary folder."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ..evidence import periods, text
+from ..evidence.config import Config
+from ..evidence.dossier import ATTESTATION, EVIDENCE, Dossier
+from ..evidence.errors import InputError, OutsideError, Refusal
+from ..evidence.files import PACKAGE, read_input, sha256, write_whole
+from ..evidence.record import Record, parse_record
+from ..evidence.sealing import require_outside
+from ..evidence.trust import Trust
+from ..evidence.verification import open_verified, verify_dossier
+from . import markdown, wording
+from .quarto import Quarto, find_quarto
+
+TEMPLATES = PACKAGE / "templates"
+FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
+STYLING = ("page.html", "page.css", "page.typ", "page.lua")
+
+
+@dataclass(frozen=True)
+class Look:
+    """A team's own templates, logo and reference DOCX. They come from the caller, never from a dossier."""
+
+    templates: Path | None = None
+    logo: Path | None = None
+    reference_docx: Path | None = None
+
+    @classmethod
+    def of(cls, config: Config) -> "Look":
+        return cls(**{key: config.locate(path) for key, path in config.report.model_dump(exclude_none=True).items()})
+
+    def __post_init__(self) -> None:
+        if self.templates and not self.templates.is_dir():
+            raise InputError(f"The templates folder {self.templates} does not exist.")
+        for file, suffixes in ((self.logo, (".png", ".jpg", ".jpeg", ".svg")), (self.reference_docx, (".docx",))):
+            if file and not (file.is_file() and file.suffix.lower() in suffixes):
+                raise InputError(f"{file} does not exist, or is not a {' or '.join(suffixes)} file.")
+
+    @property
+    def folders(self) -> list[Path]:
+        return [*([self.templates] if self.templates else []), TEMPLATES]
+
+
+def make_documents(
+    name: str, record: Record, values: Mapping[str, Any], formats: Sequence[str], look: Look, quarto: Quarto
+) -> dict[str, bytes]:
+    """`<name>.<format>` for each format, from the template `<name>.qmd.j2`."""
+    from . import charts, figures
+
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        source.mkdir()
+
+        def draw(figure: str, *arguments: object) -> str:
+            stem, kinds = f"figure-{exhibits.figures}", {"png" if each == "docx" else "svg" for each in formats}
+            figures.draw(record, figure, arguments, [source / f"{stem}.{kind}" for kind in kinds])
+            return stem
+
+        exhibits = markdown.Exhibits(draw)
+        logo = look.logo and Path(shutil.copyfile(look.logo, source / f"logo{look.logo.suffix.lower()}")).name
+        given = {"r": record, "logo": logo, "table": exhibits.table, "figure": exhibits.figure, "leading_models": figures.leading_models}
+        (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", look, {**given, **values}), "utf-8")
+        for file in STYLING:
+            shutil.copyfile(next(folder / file for folder in look.folders if (folder / file).exists()), source / file)
+        settings = (PACKAGE / "_quarto.yml").read_text()
+        if look.reference_docx:
+            shutil.copyfile(look.reference_docx, source / "reference.docx")
+            settings += "reference-doc: reference.docx\n"
+        (source / "_quarto.yml").write_text(settings)
+
+        def render_one(kind: str) -> bytes:
+            folder = Path(shutil.copytree(source, Path(scratch, kind)))  # two Quartos cannot share a project
+            quarto.render(folder, f"{name}.qmd", FORMATS[kind], epoch=int(record.run.started.timestamp()), fonts=[charts.FONTS])
+            if not (folder / f"{name}.{kind}").exists():
+                raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
+            return (folder / f"{name}.{kind}").read_bytes()
+
+        with ThreadPoolExecutor(len(formats)) as pool:
+            return {f"{name}.{kind}": content for kind, content in zip(formats, pool.map(render_one, formats), strict=True)}
+
+
+def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(look.folders),
+        autoescape=True,
+        finalize=markdown.inert,
+        undefined=jinja2.StrictUndefined,
+        lstrip_blocks=True,
+    )
+    helpers = {name: getattr(text, name) for name in ("count", "counted", "fixed", "interval", "listed", "percent", "significant")}
+    environment.globals.update(helpers, say=wording, period=periods.period, row=markdown.row, strong=markdown.strong)
+    environment.filters.update(cell=markdown.cell, align=lambda value: "l" if isinstance(value, str) else "r")
+    try:
+        return environment.get_template(template).render(values)
+    except jinja2.TemplateError as error:
+        place = f"{error.filename}, line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
+        raise InputError(f"The template {place} is at fault: {error}. Compare it with the one in {TEMPLATES}.") from error
+
+
+def report_documents(record: Record, digest: str, formats: Sequence[str], look: Look, quarto: Quarto) -> dict[str, bytes]:
+    return make_documents("report", record, {"digest": digest}, formats, look, quarto)
+
+
+def write_documents(name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, look: Look) -> list[Path]:
+    formats = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
+    if not formats or set(formats) - set(FORMATS):
+        raise InputError(f"--to {','.join(formats)}: choose from {', '.join(FORMATS)}.")
+    require_outside(out)
+    for path in (out / f"{name}.{kind}" for kind in formats if (out / f"{name}.{kind}").exists()):
+        raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
+    documents = make_documents(name, record, values, formats, look, find_quarto())
+    for file, content in documents.items():
+        write_whole(out / file, content)
+    return [out / file for file in documents]
+
+
+def render(
+    path: Path | str,
+    out: Path | str,
+    *,
+    to: Sequence[str] | str = ("html", "pdf"),
+    templates: Path | str | None = None,
+    logo: Path | str | None = None,
+    reference_docx: Path | str | None = None,
+) -> list[Path]:
+    """The documents again, from a dossier, its zip or a bare evidence.json. A record that was altered is refused."""
+    path = Path(path)
+    if path.suffix == ".json":
+        content = read_input(path, "record")
+    elif ATTESTATION not in (dossier := Dossier(path)).names:
+        content = dossier.unchecked(EVIDENCE)
+    elif damage := verify_dossier(dossier, Trust()).damage:
+        raise Refusal("\n  ".join([f"{path} is not intact:", *damage]))
+    else:
+        content = dossier.read(EVIDENCE)
+    look = Look(*(Path(each) if each else None for each in (templates, logo, reference_docx)))
+    return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), look)
+
+
+def cover(path: Path | str, out: Path | str, *, to: Sequence[str] | str = ("pdf",), trust: Path | str | None = None) -> list[Path]:
+    """A one-page sheet of a verified dossier's sign-offs, written outside it."""
+    from datetime import date
+
+    dossier, verification = open_verified(path, trust)
+    return write_documents("cover", dossier.record, {"v": verification, "today": date.today()}, to, Path(out), Look())

@@ -1,0 +1,148 @@
+"""The sentences that decide: the same on page one, in the terminal and on a ticket."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from ..evidence.periods import period
+from ..evidence.text import count, counted, fixed, interval, listed, percent, significant
+
+if TYPE_CHECKING:
+    from ..evidence.record import Record
+    from ..evidence.record.judgements import Changes, Finding, Movement
+    from ..evidence.verification import Verification
+
+ABSENT = "(none)"
+READINGS = {"yes": "Yes", "no": "No", "unproven": "Not proven"}
+
+
+def banners(record: Record) -> list[str]:
+    compact = [name for name, each in record.weights.items() if each.kind == "compact"]
+    return [
+        *["A gate failed. No model was judged."] * bool(record.blocked),
+        *["Simulated data. This is no evidence about any real portfolio."] * record.data.simulated,
+        *[f"Compact weights for {listed(compact)}. This is no evidence about the published models."] * bool(compact),
+    ]
+
+
+def verdict(record: Record) -> tuple[str, str]:
+    """A headline, and the figures behind it."""
+    if not record.subject or not record.diagnostics:
+        first = record.findings[0]
+        return f"The run was stopped: {first.title[0].lower()}{first.title[1:]}.", f"Check {first.id}: {first.evidence}."
+    name, figures, holdout = record.diagnostics.model, record.subject.holdout, record.windows["holdout"]
+    basis = f"on {counted(holdout.positives, record.model.event)}"
+    alone = (
+        f"Its ROC AUC is {interval(figures.roc_auc)} where chance gives 0.5, and its average precision "
+        f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
+    )
+    chance = "no better than chance" if figures.roc_auc.low <= 0.5 else "little or no better than chance"
+    if not (found := record.comparison):
+        return f"{name} is {'clearly better than chance' if record.subject.skilled else chance}.", f"{alone} No other model was given."
+    incumbent = record.models[found.incumbent]
+    if not record.subject.skilled and not incumbent.skilled:
+        return f"The candidate, {name}, is {chance}.", f"{alone} The incumbent has no useful skill either, so neither is preferred."
+    relation = {"better": "is better than", "worse": "is worse than", "inconclusive": "is not shown to be better or worse than"}
+    difference = found.difference
+    detail = (
+        f"Average precision is {fixed(figures.average_precision.value)} against {fixed(incumbent.holdout.average_precision.value)}: "
+        f"a difference of {fixed(difference.value, signed=True)} (95% interval {fixed(difference.low, signed=True)} to "
+        f"{fixed(difference.high, signed=True)}), {basis}."
+    )
+    if found.verdict == "inconclusive":
+        detail += f" The smallest gain that this holdout would reliably detect is {fixed(found.detectable_gain)}."
+    return f"{found.verdict.capitalize()}: the candidate, {name}, {relation[found.verdict]} the incumbent, {found.incumbent}.", detail
+
+
+def gates(record: Record) -> str:
+    statuses = Counter(check.status for check in record.checks)
+    parts = [
+        f"{statuses[status]} {label}"
+        for status, label in (
+            ("failed", "failed"),
+            ("errored", "could not run"),
+            ("passed", "passed"),
+            ("warning", "warned"),
+            ("not_assessed", "could not be assessed"),
+        )
+        if statuses[status]
+    ]
+    return f"{'Failed' if record.blocked else 'None failed'}. Of {counted(len(record.checks), 'check')}, {listed(parts)}."
+
+
+def holdout(record: Record) -> str:
+    window = record.windows["holdout"]
+    rate = f"{percent(window.prevalence)}{' by weight' * record.data.weighted}"
+    when = "time " * (record.data.clock == "numbers") + period(window.start, window.end, record.data.clock)
+    return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}."
+
+
+def threshold(record: Record) -> str:
+    assert record.subject
+    found = record.subject.threshold
+    daily = f" ({significant(found.alerts_per_day)} a day)" if found.alerts_per_day else ""
+    value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
+    return (
+        f"Set for {record.threshold_rule}, it raised {'about ' * record.data.weighted}{counted(found.alerts, 'alert')}{daily}, "
+        f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
+        f"{count(record.windows['holdout'].positives)}: recall {interval(found.recall, form=percent)}{value}."
+    )
+
+
+def probabilities(record: Record) -> str:
+    """Whether scores may be read as probabilities."""
+    assert record.subject and record.diagnostics
+    if found := record.subject.calibration:
+        return f"{READINGS[found.reading]}: {found.reason}."
+    mapped = record.models[record.diagnostics.probabilities].calibration
+    assert mapped
+    return f"No: they are on another scale. Once calibrated, {READINGS[mapped.reading].lower()}: {mapped.reason}."
+
+
+def finding(each: Finding) -> str:
+    return f"{each.severity}{' (waived)' * each.waived}: {each.title} [{each.id}]"
+
+
+def review_sentence(changes: Changes) -> str:
+    if not changes.review:
+        return "No change." if changes.none else "There are changes, but the older policy does not call for review again."
+    return f"The older policy calls for review again: {'; '.join(each.reason for each in changes.review)}."
+
+
+def turnover_sentence(changes: Changes) -> str:
+    if not (found := changes.turnover):
+        return ""
+    return (
+        f"At the frozen thresholds: {count(found.alerts_gained)} alerts gained and {count(found.alerts_lost)} lost; "
+        f"{count(found.positives_gained)} positives gained and {count(found.positives_lost)} lost."
+    )
+
+
+def figure_text(movement: Movement, value: float | None) -> str:
+    return ABSENT if value is None else count(value) if movement.figure == "alerts" else significant(value, 4)
+
+
+def standing(verification: Verification) -> str:
+    """Where a verified dossier is in its approval."""
+    last = verification.signoffs[-1] if verification.signoffs else None
+    state = {"unsubmitted": "not yet submitted", "objected": "the validator objects", "lapsed": "the approval has lapsed"}
+    told = state.get(str(verification.state), str(verification.state)).capitalize()
+    if last and verification.state == "approved":
+        told += f" until {last.until}" + ", with conditions" * any(each.conditions for each in verification.signoffs)
+    return f"{told}." + f" Awaiting: {listed(verification.awaiting)}." * bool(verification.awaiting)
+
+
+def thousandths(value: float) -> str:
+    return significant(1000 * value)
+
+
+def hundredths(value: float) -> str:
+    return fixed(value, 2) if abs(value) < 1000 else significant(value, 2)
+
+
+def movement(each: Movement) -> str:
+    paired = f", paired {interval(each.paired, signed=True)}" if each.paired else ""
+    return f"{each.model}: {each.figure} {figure_text(each, each.old)} -> {figure_text(each, each.new)}{paired}"
+
+

@@ -1,0 +1,26 @@
+-- Gives the templates' classes their meaning in Typst and in DOCX. In HTML, page.css does that.
+local styled = {
+  ["page-one"] = true, kicker = true, name = true, banner = true, verdict = true, facts = true, seal = true,
+  lead = true, plate = true, finding = true, note = true, ["caption-line"] = true, ["legend-line"] = true,
+  ["short-table"] = true, ["long-table"] = true, logo = true, contents = true,
+}
+local word_styles = {
+  name = "Title", kicker = "Subtitle", banner = "Block Text", ["caption-line"] = "Table Caption",
+  ["legend-line"] = "Image Caption",
+}
+
+function Div(div)
+  local class = div.classes[1]
+  if not styled[class] then return nil end
+  if FORMAT == "typst" then
+    div.content:insert(1, pandoc.RawBlock("typst", "#" .. class .. "["))
+    div.content:insert(pandoc.RawBlock("typst", "]"))
+    return div.content
+  elseif FORMAT == "docx" then
+    div.attributes["custom-style"] = word_styles[class]
+    if class == "page-one" then
+      div.content:insert(pandoc.RawBlock("openxml", '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'))
+    end
+    return div
+  end
+end

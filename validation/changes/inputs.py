@@ -1,0 +1,82 @@
+"""What went into two runs differently. Nothing under `run` counts, nor where a file lay."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...evidence.record import Record
+from ...evidence.record.judgements import Change
+
+# Topics that can move a result by themselves. Those that start with "chosen" follow from these.
+CAUSES = ("data", "features", "windows", "candidate", "parameters", "seed", "weights", "packages", "hardware", "models")
+_PLACES = ("data.path", "data.exclude", "policy", "lock", "previous", "compute", "comparison", "train")
+_TOPICS = {
+    "data.label_delay": "windows",
+    "data.simulated": "description",
+    "model": "description",
+    "prose": "description",
+    "data": "data",
+    "windows": "windows",
+    "seed": "seed",
+    "scores": "models",
+    "challengers": "models",
+    "studies": "models",
+}
+
+
+def flatten(value: Any, path: str = "") -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        return {} if value is None or value == [] else {path: value}
+    return {key: leaf for name, each in value.items() for key, leaf in flatten(each, f"{path}.{name}".lstrip(".")).items()}
+
+
+def shown(value: Any) -> str | None:
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return None if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+    for item in {**old, **new}:
+        if old.get(item) != new.get(item):
+            yield Change(topic=topic, item=item, old=shown(old.get(item)), new=shown(new.get(item)))
+
+
+def _facts(record: Record) -> dict[str, dict[str, Any]]:
+    environment, scores = record.environment, flatten(record.config.get("scores"))
+    declared = flatten(record.config).get("comparison.candidate") or not record.config.get("train")
+    subject = record.diagnostics and record.diagnostics.model
+    subject = f"{subject} (column {scores[subject]})" if subject in scores else subject
+    facts: dict[str, dict[str, Any]] = {
+        "data": {"SHA-256": record.data.sha256, "rows": record.data.rows},
+        "features": {each.name: each.kind for each in record.data.features if each.kind != "left out"},
+        "chosen windows": {name: f"{w.rows:,} rows, {w.positives:,} positives" for name, w in record.windows.items()},
+        "candidate" if declared else "chosen candidate": {"the model under review": subject},
+        "chosen parameters": {
+            name: ", ".join(f"{key} {value:g}" for key, value in search.parameters.items())
+            for name, search in record.tuning.items()
+        },
+        "weights": {name: each.sha256 for name, each in record.weights.items()},
+        "packages": environment.packages | {"Python": environment.python, "Quarto": environment.quarto},
+        "hardware": {
+            "machine": f"{environment.platform}, {environment.hardware}",
+            "devices": sorted(set(environment.devices.values())) or None,
+            "precision": environment.precision,
+        },
+    }
+    for key, value in flatten(record.config).items():
+        if not _under(key, _PLACES) and not (key.startswith("embeddings.") and key.endswith((".weights", ".sha256"))):
+            topic = next((topic for prefix, topic in _TOPICS.items() if _under(key, (prefix,))), "parameters")
+            facts.setdefault(topic, {})[key] = value
+    return facts
+
+
+def _under(key: str, prefixes: tuple[str, ...]) -> bool:
+    return any(key == prefix or key.startswith(prefix + ".") for prefix in prefixes)
+
+
+def changed_inputs(old: Record, new: Record) -> list[Change]:
+    before, after = _facts(old), _facts(new)
+    if ("candidate" in before) != ("candidate" in after):  # declared on one side only: compare the names all the same
+        for side in (before, after):
+            side["candidate"] = side.pop("chosen candidate", None) or side["candidate"]
+    return [change for topic in before | after for change in differences(topic, before.get(topic, {}), after.get(topic, {}))]

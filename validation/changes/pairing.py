@@ -1,0 +1,62 @@
+"""Two dossiers' scores on the same rows: paired intervals, and the alerts gained and lost."""
+
+from functools import cache
+
+import numpy as np
+
+from ...evidence.record import Record
+from ...evidence.record.judgements import Movement, Turnover
+from ..scoresheet import Scoresheet
+from ..statistics.ranking import Resampled
+from .results import AUC, PRECISION, subject_label
+
+# Ways to know a row again, the surest first. Time alone serves only where no two rows share one.
+_KEYS = (("key/id",), ("key/features",), ("row",), ())
+
+
+def align(old: Scoresheet, new: Scoresheet) -> np.ndarray | None:
+    """For each holdout row of `old`, its position in the holdout of `new`."""
+    for key in _KEYS:
+        if not all(column in sheet.frame for column in key for sheet in (old, new)):
+            continue
+        if not key and not np.diff(old.holdout("time")).all():
+            continue
+        columns = [[sheet.holdout(column) for column in ("label", *key, "time")] for sheet in (old, new)]
+        one, other = (np.lexsort(each) for each in columns)
+        if all(np.array_equal(a[one], b[other]) for a, b in zip(*columns, strict=True)):
+            return other[np.argsort(one)]
+    return None
+
+
+def paired(
+    old: Record, new: Record, old_scores: bytes, new_scores: bytes, results: list[Movement]
+) -> tuple[list[Movement], Turnover | None, str]:
+    assert old.diagnostics and new.diagnostics and old.subject and new.subject
+    before, after = Scoresheet.from_bytes(old_scores, 0), Scoresheet.from_bytes(new_scores, 0)
+    order = align(before, after)
+    if order is None:
+        return results, None, " The rows cannot be matched one to one, so no paired claim is made: name `data.id` in both."
+    holdout = before.bootstrap
+
+    @cache
+    def differences(one: str, other: str) -> list[Resampled]:
+        return [b - a for a, b in zip(holdout.rank(before.holdout(one)), holdout.rank(after.holdout(other)[order]), strict=True)]
+
+    names = {name: (name, name) for name, model in old.models.items() if name in new.models and model.view == "headline"}
+    names[subject_label(old, new)] = (old.diagnostics.model, new.diagnostics.model)
+    with_intervals = [
+        each.model_copy(update={"paired": differences(*names[each.model])[each.figure == AUC].spread.symmetric()})
+        if each.model in names and each.figure in (PRECISION, AUC)
+        else each
+        for each in results
+    ]
+    was = before.holdout(old.diagnostics.model) >= old.subject.threshold.value
+    now = after.holdout(new.diagnostics.model)[order] >= new.subject.threshold.value
+    gained, lost = holdout.weight * (now & ~was), holdout.weight * (was & ~now)
+    turnover = Turnover(
+        alerts_gained=gained.sum(),
+        alerts_lost=lost.sum(),
+        positives_gained=gained[holdout.positive].sum(),
+        positives_lost=lost[holdout.positive].sum(),
+    )
+    return with_intervals, turnover, ""

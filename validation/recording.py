@@ -1,0 +1,75 @@
+"""The part of the record that is known before any model: what was read, and what the gates said."""
+
+import numpy as np
+
+from ..evidence.config import ThresholdPlan
+from ..evidence.files import sha256
+from ..evidence.record import Card, Record
+from ..evidence.record.inputs import DataFacts, Run, Window
+from ..evidence.record.judgements import Check
+from ..evidence.text import percent
+from .gates.case import Case
+
+
+def rows_digest(*columns: np.ndarray) -> str:
+    """The same for the same rows in any order."""
+    order = np.lexsort(columns[::-1])
+    return sha256(b"".join(column[order].tobytes() for column in columns))
+
+
+def holdout_digest(time: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> str:
+    return rows_digest(time.astype("<f8"), positive.astype("u1"), weight.astype("<f4"))
+
+
+def threshold_rule(plan: ThresholdPlan) -> str:
+    return f"an alert budget of {percent(plan.alert_rate)}" if plan.alert_rate else f"a recall target of {percent(plan.recall_target)}"
+
+
+def opening_record(case: Case, checks: list[Check], run: Run) -> Record:
+    config, data, split, holdout = case.config, case.dataset, case.split, case.split.holdout
+
+    def window(rows: slice) -> Window:
+        time, weight, positive = data.time[rows][np.isfinite(data.time[rows])], data.weight[rows], data.positive[rows]
+        weighable = len(weight) and np.isfinite(weight).all() and (weight > 0).all()
+        return Window(
+            rows=len(positive),
+            positives=int(positive.sum()),
+            prevalence=float(np.average(positive, weights=weight)) if weighable else None,
+            start=time[0] if len(time) else None,
+            end=time[-1] if len(time) else None,
+        )
+
+    prose = config.prose
+    return Record(
+        format=1,
+        run=run,
+        model=Card(
+            **config.model.model_dump(exclude={"event"}),
+            event=config.event,
+            purpose=prose.purpose,
+            assumptions=list(prose.assumptions),
+            limits=list(prose.limits),
+            monitoring=prose.monitoring,
+        ),
+        config=config.recorded(),
+        policy=case.policy.facts,
+        environment=case.environment,
+        weights=case.weights,
+        data=DataFacts(
+            source=data.source,
+            sha256=data.sha256,
+            rows=len(data),
+            reading=list(data.reading),
+            clock=data.clock,
+            weighted="weight" in data.roles,
+            simulated=config.data.simulated,
+            features=list(data.treatments),
+            gap_rows=holdout.start - split.calibration.stop,
+            holdout_digest=holdout_digest(data.time[holdout], data.positive[holdout], data.weight[holdout]),
+            holdout_ids_digest=None if data.id is None else rows_digest(data.id[holdout].astype("<u8")),
+        ),
+        windows={name: window(rows) for name, rows in split.windows.items()},
+        folds=split.describe_folds(data.positive) if config.train else [],
+        checks=checks,
+        threshold_rule=threshold_rule(config.threshold),
+    )
