@@ -35,8 +35,12 @@ def verify(
     from .validation.recompute import recompute as derive_again
     from .validation.scoresheet import Scoresheet
 
-    figures, faults = derive_again(dossier.record, Scoresheet.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"]))))
-    return result.model_copy(update={"recomputed": figures, "faults": faults, "state": None if faults else result.state})
+    figures, faults = derive_again(
+        dossier.record, Scoresheet.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"])))
+    )
+    return result.model_copy(
+        update={"recomputed": figures, "faults": faults, "state": None if faults else result.state}
+    )
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,11 @@ def reproduce(
     faults += [f"{name} fails in only one of the two runs" for name in sorted(stopped[0] ^ stopped[1])]
     if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
         faults.append(f"the verdict is {new.comparison.verdict}, not {old.comparison.verdict}")
-    frames = [Scoresheet.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])] if dossier.scores and files else []
+    frames = (
+        [Scoresheet.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])]
+        if dossier.scores and files
+        else []
+    )
     gaps = []
     for name in (name for name in old.models if name in new.models):
         was, now = old.models[name].holdout, new.models[name].holdout
@@ -101,8 +109,14 @@ def reproduce(
         figures = max(abs(gap.average_precision), abs(gap.roc_auc))
         if max(gap.score or 0, figures) > SCORE_TOLERANCE if alike else figures > METRIC_TOLERANCE:
             faults.append(f"{name} is beyond the tolerance")
-    tolerance = f"{SCORE_TOLERANCE:g} in every score" if alike else f"{METRIC_TOLERANCE:g} in average precision and ROC AUC"
-    told = [f"{c.topic}, {c.item}: {c.old} then {c.new}" for c in changes if c.topic in CAUSES or c.topic == "chosen candidate"]
+    tolerance = (
+        f"{SCORE_TOLERANCE:g} in every score" if alike else f"{METRIC_TOLERANCE:g} in average precision and ROC AUC"
+    )
+    told = [
+        f"{c.topic}, {c.item}: {c.old} then {c.new}"
+        for c in changes
+        if c.topic in CAUSES or c.topic == "chosen candidate"
+    ]
     return Reproduction(told, gaps, tolerance, faults)
 
 

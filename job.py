@@ -27,6 +27,7 @@ from .pipeline.intake import take_in
 from .pipeline.scoring import choose, make_scores
 from .report.documents import Look, report_documents
 from .report.quarto import find_quarto
+from .validation import expectations
 from .validation.assessment import Brief, assess
 from .validation.changes import compare
 from .validation.criteria import apply_criteria
@@ -78,9 +79,10 @@ def run(
     previous = open_verified(config.locate(config.previous))[0] if config.previous else None
     quarto = find_quarto(progress)
 
-    record, files = gather_evidence(config, policy, quarto.version, Cache(results_cache()) if cache else None, progress)
-    record = _conclude(record, config, policy, files, previous)
+    store = Cache(results_cache()) if cache else None
+    record, files = gather_evidence(config, policy, quarto.version, store, progress, previous)
     files[EVIDENCE] = record.to_bytes()
+    _free_memory()
     progress("Rendering", 0, 1)
     try:
         documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), look, quarto)
@@ -121,6 +123,12 @@ def write_demo_table(path: Path) -> None:
     simulate(DEMO_ROWS).to_parquet(path)
 
 
+def _free_memory() -> None:
+    """Quarto needs 600 MB of its own."""
+    expectations.stop()
+    machine.release_freed_memory()
+
+
 def _policy(config: Config) -> LoadedPolicy:
     return load_policy(config.locate(config.policy) if config.policy else None)
 
@@ -129,6 +137,7 @@ def _gated(
     config: Config, policy: LoadedPolicy, quarto: str | None, progress: Progress
 ) -> tuple[Case, dict[Family, Checkpoint], list[Check]]:
     progress("Reading and gates", 0, 2)
+    expectations.start()
     case, checkpoints = take_in(config, policy, quarto)
     progress("Reading and gates", 1, 2)
     checks = run_gates(case)
@@ -137,9 +146,14 @@ def _gated(
 
 
 def gather_evidence(
-    config: Config, policy: LoadedPolicy, quarto: str | None, store: Cache | None, progress: Progress
+    config: Config,
+    policy: LoadedPolicy,
+    quarto: str | None,
+    store: Cache | None,
+    progress: Progress,
+    previous: Dossier | None = None,
 ) -> tuple[Record, dict[str, bytes]]:
-    """The record up to its criteria, and the restricted files."""
+    """The record, and the restricted files."""
     started, clock = datetime.now(UTC).replace(microsecond=0), time.perf_counter()
     case, checkpoints, checks = _gated(config, policy, quarto, progress)
     commit, dirty = machine.git_state(config.folder)
@@ -150,7 +164,7 @@ def gather_evidence(
         require_room(case)
         record, files = _with_models(record, case, checkpoints, store, progress)
     facts = record.run.model_copy(update={"seconds": round(time.perf_counter() - clock, 1)})
-    return record.model_copy(update={"run": facts}), files
+    return _conclude(record.model_copy(update={"run": facts}), config, policy, files, previous), files
 
 
 def _with_models(
@@ -160,7 +174,10 @@ def _with_models(
     sheet = Scoresheet.blank(case.dataset, case.split, config.seed)
     made = make_scores(case, checkpoints, sheet, store, progress)
     accounts = {"stages": made.stages, "model_seconds": made.seconds, "workers": made.workers}
-    used = {name: each.model_copy(update={"members": made.members.get(name, each.members)}) for name, each in record.weights.items()}
+    used = {
+        name: each.model_copy(update={"members": made.members.get(name, each.members)})
+        for name, each in record.weights.items()
+    }
     record = record.model_copy(
         update={
             "run": record.run.model_copy(update=accounts),
@@ -175,13 +192,19 @@ def _with_models(
     sheet = sheet.with_scores(made.scores)
     brief = Brief(*choose(config, made.tuning), config.scores, config.threshold, case.dataset.clock, rules)
     parts = {name: getattr(made, name) for name in ("samples", "tuning", "drivers", "stress", "studies")}
-    record = record.model_copy(update=parts | vars(assess(sheet, brief)) | {"drift": data_drift(case.dataset, case.split)})
+    record = record.model_copy(
+        update=parts | vars(assess(sheet, brief)) | {"drift": data_drift(case.dataset, case.split)}
+    )
     record = record.model_copy(update={"criteria": apply_criteria(record, rules.criteria) + made.criteria})
     progress("Judging the scores", 1, 1)
-    return record, {SCORES: sheet.to_bytes()} | {f"restricted/models/{name}": content for name, content in made.files.items()}
+    return record, {SCORES: sheet.to_bytes()} | {
+        f"restricted/models/{name}": content for name, content in made.files.items()
+    }
 
 
-def _conclude(record: Record, config: Config, policy: LoadedPolicy, files: dict[str, bytes], previous: Dossier | None) -> Record:
+def _conclude(
+    record: Record, config: Config, policy: LoadedPolicy, files: dict[str, bytes], previous: Dossier | None
+) -> Record:
     today = record.run.started.date()
     record = record.model_copy(update={"findings": findings(record, policy.rules, today, previous and previous.record)})
     if previous:

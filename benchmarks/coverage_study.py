@@ -29,7 +29,9 @@ def simulate(positives: int, clustered: bool, *, repeats: int, draws: int) -> di
     for repeat in range(repeats):
         if clustered:
             bursts = 1 + random.poisson(BURST - 1, max(random.poisson(positives / BURST), 2))
-            entity = np.r_[np.repeat(np.arange(len(bursts)), bursts), len(bursts) + np.arange(rows - positives) // ROWS_AN_ENTITY]
+            entity = np.r_[
+                np.repeat(np.arange(len(bursts)), bursts), len(bursts) + np.arange(rows - positives) // ROWS_AN_ENTITY
+            ]
             positive = entity < len(bursts)
         else:
             positive, entity = random.random(rows) < PREVALENCE, np.arange(rows)
@@ -41,12 +43,18 @@ def simulate(positives: int, clustered: bool, *, repeats: int, draws: int) -> di
         incumbent, equal, better = (holdout.rank(score)[0] for score in scores)
         alone, gain = incumbent.spread.share(), (better - incumbent).spread.symmetric()
         false_better = verdict((equal - incumbent).spread.symmetric(), 0.005) == "better"
-        outcomes.append((alone.low <= truth[0] <= alone.high, gain.low <= truth[2] - truth[0] <= gain.high, false_better))
-    return dict(zip(("average precision", "difference", "false better"), np.mean(outcomes, axis=0).tolist(), strict=True))
+        outcomes.append(
+            (alone.low <= truth[0] <= alone.high, gain.low <= truth[2] - truth[0] <= gain.high, false_better)
+        )
+    return dict(
+        zip(("average precision", "difference", "false better"), np.mean(outcomes, axis=0).tolist(), strict=True)
+    )
 
 
 if __name__ == "__main__":
     for size in (30, 75, 500):
         for in_clusters in (False, True):
-            figures = ", ".join(f"{name} {value:.1%}" for name, value in simulate(size, in_clusters, repeats=1000, draws=250).items())
+            figures = ", ".join(
+                f"{name} {value:.1%}" for name, value in simulate(size, in_clusters, repeats=1000, draws=250).items()
+            )
             print(f"{size:3} positives, {'clustered' if in_clusters else 'independent'}: {figures}", flush=True)

@@ -19,18 +19,26 @@ def full_size(family: str, setting: Setting) -> Path:
     return path if path.exists() else write_full_size(family, setting.folder)
 
 
-def fast_path(family: str, setting: Setting, known: np.ndarray, positive: np.ndarray, rows: np.ndarray, members: int) -> np.ndarray:
+def fast_path(
+    family: str, setting: Setting, known: np.ndarray, positive: np.ndarray, rows: np.ndarray, members: int
+) -> np.ndarray:
     from riskdossier.pipeline.foundation.context import Checkpoint, Context
 
     path = full_size(family, setting)
-    model = Context(family, Checkpoint(path.name, "", path.read_bytes()), known, positive, members, 0, setting.device).fit()
+    model = Context(
+        family, Checkpoint(path.name, "", path.read_bytes()), known, positive, members, 0, setting.device
+    ).fit()
     return np.concatenate([model.embed(rows[at : at + SHARD_ROWS]) for at in range(0, len(rows), SHARD_ROWS)])
 
 
 def _side(name: str, family: str, rows: int, members: int, setting: Setting) -> dict[str, float]:
     random = np.random.default_rng(0)
     table = random.standard_t(5, (CONTEXT_ROWS + rows, FEATURES)).astype(np.float32)
-    known, later, positive = table[:CONTEXT_ROWS], table[CONTEXT_ROWS:], random.permutation(CONTEXT_ROWS) < CONTEXT_POSITIVES
+    known, later, positive = (
+        table[:CONTEXT_ROWS],
+        table[CONTEXT_ROWS:],
+        random.permutation(CONTEXT_ROWS) < CONTEXT_POSITIVES,
+    )
     import_module(family)
     with stopwatch() as figures:
         if name == "ours":

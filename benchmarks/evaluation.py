@@ -1,5 +1,6 @@
 """Judging scores: the bootstrap against scikit-learn, and a whole report against Evidently's."""
 
+import json
 import os
 import subprocess
 import sys
@@ -70,12 +71,12 @@ def _write_table(rows: int, setting: Setting) -> None:
 
 
 def _our_report(rows: int, setting: Setting) -> dict[str, float]:
-    import riskdossier
-
     roles = {"time": "time", "target": "fraud", "exclude": ["payment_id", "customer_id", "merchant_id"]}
-    config = {"model": {"id": "scores"}, "data": {"path": setting.folder / f"{rows}.parquet", **roles}}
-    riskdossier.run(config | {"train": False, "scores": {"model": "score_v2"}}, setting.folder / f"report-{rows}-{os.getpid()}")
-    return {}
+    config = {"model": {"id": "scores"}, "data": {"path": f"{rows}.parquet", **roles}, "train": False}
+    path = setting.folder / "config.yml"
+    path.write_text(json.dumps(config | {"scores": {"model": "score_v2"}}))
+    out = setting.folder / f"report-{os.getpid()}"
+    os.execv(sys.executable, [sys.executable, "-m", "riskdossier", "run", path, "--out", out])
 
 
 def _evidently_report(rows: int, setting: Setting) -> dict[str, float]:
@@ -87,7 +88,9 @@ def _evidently_report(rows: int, setting: Setting) -> dict[str, float]:
 CASES = {
     "bootstrap": Case(lambda _: None, _our_draws, _stock_draws, _draws_gap),
     **{
-        name: Case(partial(_write_table, rows), partial(_our_report, rows), partial(_evidently_report, rows), seeded=True)
+        name: Case(
+            partial(_write_table, rows), partial(_our_report, rows), partial(_evidently_report, rows), seeded=True
+        )
         for name, rows in (("report-285k", 285_000), ("report-1750k", 1_750_000))
     },
 }

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+FIGURES = "figures: "
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -40,7 +42,7 @@ def stopwatch() -> Iterator[dict[str, float]]:
 
 
 def measure(command: Sequence[str]) -> dict[str, float]:
-    """Run a command whose last line is JSON, and add its time and its peak resident memory."""
+    """A command's printed figures, its time, and its peak memory, with shared pages counted once (PSS)."""
     started, peak = time.perf_counter(), 0
     with psutil.Popen(command, stdout=subprocess.PIPE) as process:
         family, looked = [process], 0.0
@@ -48,9 +50,9 @@ def measure(command: Sequence[str]) -> dict[str, float]:
             with contextlib.suppress(psutil.Error):
                 if time.perf_counter() - looked > 0.25:
                     family, looked = [process, *process.children(recursive=True)], time.perf_counter()
-                peak = max(peak, sum(each.memory_info().rss for each in family if each.is_running()))
-            time.sleep(0.05)
+                peak = max(peak, sum(each.memory_full_info().pss for each in family if each.is_running()))
+            time.sleep(0.1)
         if process.returncode:
             raise SystemExit(f"{' '.join(command)} failed")
-        figures = json.loads(process.stdout.read().splitlines()[-1])
+        figures = json.loads(process.stdout.read().partition(FIGURES.encode())[2] or "{}")
     return {"seconds": time.perf_counter() - started, "GB": peak / 1e9} | figures

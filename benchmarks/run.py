@@ -12,7 +12,7 @@ import embeddings
 import evaluation
 import scale
 import training
-from measure import Setting, measure
+from measure import FIGURES, Setting, measure
 
 CASES = embeddings.CASES | training.CASES | evaluation.CASES | scale.CASES
 
@@ -23,7 +23,9 @@ def compare(name: str, seeds: list[int], device: str) -> None:
         os.environ["RISKDOSSIER_HOME"] = folder
 
         def step(side: str, seed: int) -> dict[str, float]:
-            return measure([sys.executable, __file__, name, "--side", side, folder, "--device", device, "--seeds", str(seed)])
+            return measure(
+                [sys.executable, __file__, name, "--side", side, folder, "--device", device, "--seeds", str(seed)]
+            )
 
         step("prepare", 0)
         seconds = {}
@@ -41,7 +43,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(CASES)}")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="tuning and report cases average over these")
+    parser.add_argument(
+        "--seeds", type=int, nargs="+", default=[0, 1, 2], help="tuning and report cases average over these"
+    )
     parser.add_argument("--side", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
@@ -49,7 +53,7 @@ if __name__ == "__main__":
     if arguments.side:
         side, folder = arguments.side
         found = getattr(CASES[arguments.cases[0]], side)(Setting(Path(folder), arguments.seeds[0], arguments.device))
-        print(json.dumps({} if side == "prepare" else found))
+        print(FIGURES + json.dumps({} if side == "prepare" else found))
     else:
         for each in arguments.cases or CASES:
             compare(each, arguments.seeds, arguments.device)

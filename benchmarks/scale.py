@@ -46,8 +46,13 @@ def _job(rows: int, setting: Setting) -> dict[str, float]:
     }
     record = riskdossier.run(config, setting.folder / f"scale-{rows}", cache=False).record
     kinds = {stage.name.split()[0] for stage in record.run.stages}
-    spent = {f"{kind} s": sum(s.seconds for s in record.run.stages if s.name.startswith(kind)) for kind in sorted(kinds)}
+    spent = {
+        f"{kind} s": sum(s.seconds for s in record.run.stages if s.name.startswith(kind)) for kind in sorted(kinds)
+    }
     return {"features": record.tuning["raw+tabicl+tabpfn"].features} | spent
 
 
-CASES = {name: Case(partial(_write_table, rows), partial(_job, rows)) for name, rows in (("scale", ROWS), ("scale-10x", 10 * ROWS))}
+CASES = {
+    name: Case(partial(_write_table, rows), partial(_job, rows))
+    for name, rows in (("scale", ROWS), ("scale-10x", 10 * ROWS))
+}

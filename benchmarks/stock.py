@@ -1,5 +1,6 @@
 """The baseline: the stock recipe, as plain library calls with their default threads."""
 
+import time
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -11,14 +12,20 @@ CHUNK_ROWS = 4096
 CONTEXT_NEGATIVES = 4000
 
 
-def embed_tabicl(weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.ndarray, members: int, device: str) -> np.ndarray:
+def embed_tabicl(
+    weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.ndarray, members: int, device: str
+) -> np.ndarray:
     import torch
     from tabicl import TabICLClassifier
 
-    model: Any = TabICLClassifier(members, model_path=weights, device=device, use_amp=False, random_state=0).fit(known, labels)
+    model: Any = TabICLClassifier(members, model_path=weights, device=device, use_amp=False, random_state=0).fit(
+        known, labels
+    )
     network, settings, parts = model.model_, model.inference_config_, []
     for start in range(0, len(rows), CHUNK_ROWS):
-        views = model.ensemble_generator_.transform(model.X_encoder_.transform(rows[start : start + CHUNK_ROWS]), mode="both")
+        views = model.ensemble_generator_.transform(
+            model.X_encoder_.transform(rows[start : start + CHUNK_ROWS]), mode="both"
+        )
         each = []
         for view in views.values():
             table, target = (torch.as_tensor(values, dtype=torch.float32, device=device) for values in view)
@@ -29,7 +36,9 @@ def embed_tabicl(weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.
     return np.concatenate(parts)
 
 
-def embed_tabpfn(weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.ndarray, members: int, device: str) -> np.ndarray:
+def embed_tabpfn(
+    weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.ndarray, members: int, device: str
+) -> np.ndarray:
     import torch
     from tabpfn import TabPFNClassifier
 
@@ -43,7 +52,9 @@ def embed_tabpfn(weights: Path, known: np.ndarray, labels: np.ndarray, rows: np.
         random_state=0,
     ).fit(known, labels)
     starts = range(0, len(rows), CHUNK_ROWS)
-    return np.concatenate([model.get_embeddings(rows[at : at + CHUNK_ROWS], data_source="test").mean(0) for at in starts])
+    return np.concatenate(
+        [model.get_embeddings(rows[at : at + CHUNK_ROWS], data_source="test").mean(0) for at in starts]
+    )
 
 
 def tune(features: np.ndarray, labels: np.ndarray, weight: np.ndarray, seed: int, device: str) -> Any:
@@ -80,7 +91,7 @@ def tune(features: np.ndarray, labels: np.ndarray, weight: np.ndarray, seed: int
 def whole_job(
     raw: np.ndarray, labels: np.ndarray, weight: np.ndarray, cuts: Sequence[int], weights: Path, device: str
 ) -> dict[str, float]:
-    """Each arm's holdout average precision. It has no gates, no intervals and no report."""
+    """Each arm's time to tune, and its holdout average precision. It has no gates, no intervals and no report."""
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.frozen import FrozenEstimator
     from sklearn.metrics import average_precision_score
@@ -90,10 +101,18 @@ def whole_job(
     known = np.sort(np.r_[np.flatnonzero(labels[:context]), others])
     embedded = np.hstack([raw[context:], embed_tabicl(weights, raw[known], labels[known], raw[context:], 8, device)])
     results = {}
-    for name, features, first in (("raw", raw[context:], context), ("raw-all-history", raw, 0), ("raw+tabicl", embedded, context)):
+    for name, features, first in (
+        ("raw", raw[context:], context),
+        ("raw-all-history", raw, 0),
+        ("raw+tabicl", embedded, context),
+    ):
         y, w, a, b = labels[first:], weight[first:], validation - first, holdout - first
+        started = time.perf_counter()
         model = tune(features[:a], y[:a], w[:a], 0, device)
+        results[f"tuning {name} s"] = time.perf_counter() - started
         calibrated = CalibratedClassifierCV(FrozenEstimator(model)).fit(features[a:b], y[a:b], sample_weight=w[a:b])
-        results[name] = float(average_precision_score(y[b:], calibrated.predict_proba(features[b:])[:, 1], sample_weight=w[b:]))
+        results[name] = float(
+            average_precision_score(y[b:], calibrated.predict_proba(features[b:])[:, 1], sample_weight=w[b:])
+        )
         model.fit(features[:b], y[:b], sample_weight=w[:b]).predict_proba(features[b:])
     return results

@@ -36,7 +36,9 @@ def _data_folder() -> Path:
 def _config(table: str, setting: Setting, **more: Any) -> Any:
     from riskdossier.evidence.config import load_config
 
-    settings = {"model": {"id": table}, "seed": setting.seed, "compute": {"device": setting.device}} | TABLES[table] | more
+    settings = (
+        {"model": {"id": table}, "seed": setting.seed, "compute": {"device": setting.device}} | TABLES[table] | more
+    )
     return load_config(settings, folder=_data_folder())
 
 
@@ -56,7 +58,10 @@ def _bench(table: str, setting: Setting) -> tuple[Any, Any]:
 def _embed_card_data(setting: Setting) -> None:
     _, bench = _bench("card", setting)
     known = bench.enriched("context", bench.split.context, stock.CONTEXT_NEGATIVES)
-    np.save(setting.folder / "card.npy", fast_path("tabicl", setting, bench.raw.raw[known], bench.positive[known], bench.raw.raw, 2))
+    np.save(
+        setting.folder / "card.npy",
+        fast_path("tabicl", setting, bench.raw.raw[known], bench.positive[known], bench.raw.raw, 2),
+    )
 
 
 def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
@@ -74,10 +79,14 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
         design.blocks[0].write(0, embedded)
     with stopwatch() as figures:
         if ours:
-            scores = train(bench, "arm", "xgboost", design, split.train.start).margins[split.holdout.start - len(dataset) :]
+            scores = train(bench, "arm", "xgboost", design, split.train.start).margins[
+                split.holdout.start - len(dataset) :
+            ]
         else:
             rows = np.arange(split.train.start, split.validation.stop)
-            model = stock.tune(design.take(rows), dataset.label[rows].astype(int), dataset.weight[rows], setting.seed, setting.device)
+            model = stock.tune(
+                design.take(rows), dataset.label[rows].astype(int), dataset.weight[rows], setting.seed, setting.device
+            )
             scores = model.predict_proba(design.take(np.r_[split.holdout]))[:, 1]
     truth, weight = dataset.positive[split.holdout], dataset.weight[split.holdout]
     return figures | {"average precision": float(average_precision_score(truth, scores, sample_weight=weight))}
@@ -88,7 +97,9 @@ def _our_job(setting: Setting) -> dict[str, float]:
 
     config = _config("card", setting, embeddings={"tabicl": {"weights": full_size("tabicl", setting)}})
     record = riskdossier.run(config, setting.folder / "whole-job", cache=False).record
-    return {name: record.models[name].holdout.average_precision.value for name in config.arms}
+    spent = {stage.name: stage.seconds for stage in record.run.stages}
+    tuning = {f"tuning {name} s": spent[f"Tuning {name}"] + spent[f"Fitting {name}"] for name in config.arms}
+    return tuning | {name: record.models[name].holdout.average_precision.value for name in config.arms}
 
 
 def _stock_job(setting: Setting) -> dict[str, float]:
@@ -97,11 +108,15 @@ def _stock_job(setting: Setting) -> dict[str, float]:
     table = pd.read_parquet(_data_folder() / TABLES["card"]["data"]["path"]).sort_values("Time")
     raw = table.drop(columns=["Time", "Class", "weight"]).to_numpy(np.float32)
     cuts = np.searchsorted(table["Time"], CARD_CUTS).tolist()
-    return stock.whole_job(raw, table["Class"].to_numpy(), table["weight"].to_numpy(), cuts, full_size("tabicl", setting), setting.device)
+    return stock.whole_job(
+        raw, table["Class"].to_numpy(), table["weight"].to_numpy(), cuts, full_size("tabicl", setting), setting.device
+    )
 
 
 CASES = {
-    "tuning-handbook": Case(lambda _: _data_folder(), partial(_tune, True, "handbook"), partial(_tune, False, "handbook"), seeded=True),
+    "tuning-handbook": Case(
+        lambda _: _data_folder(), partial(_tune, True, "handbook"), partial(_tune, False, "handbook"), seeded=True
+    ),
     "tuning-wide": Case(_embed_card_data, partial(_tune, True, "card"), partial(_tune, False, "card"), seeded=True),
     "whole-job": Case(partial(full_size, "tabicl"), _our_job, _stock_job),
 }

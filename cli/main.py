@@ -1,5 +1,6 @@
 """The command line, and its exit statuses."""
 
+import gc
 import os
 import sys
 
@@ -34,7 +35,9 @@ def _version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Show the version.")) -> None:
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_version, is_eager=True, help="Show the version."),
+) -> None:
     pass
 
 
@@ -47,7 +50,11 @@ def status_of(arguments: list[str] | None = None) -> int:
         say(f"Error: {error}", error=True, keep_lines=True)
         return error.exit_status
     except (OSError, MemoryError) as error:
-        cause = "Out of memory" if isinstance(error, MemoryError) else f"{error.strerror or error}" + f": {error.filename}" * bool(error.filename)
+        cause = (
+            "Out of memory"
+            if isinstance(error, MemoryError)
+            else f"{error.strerror or error}" + f": {error.filename}" * bool(error.filename)
+        )
         say(f"Error: {cause}. No dossier was harmed. Mend that, and run this again.", error=True)
         return OutsideError.exit_status
     return 0
@@ -59,4 +66,5 @@ def main() -> None:
         say("Interrupted. Finished work is in the cache, unless that is off.", error=True)
         sys.stdout.flush()
         os._exit(status)  # without waiting for fits that are running in other threads
+    gc.freeze()  # collecting the libraries' objects at exit would take most of a second
     sys.exit(status)

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 SHOWN_FINDINGS = 5
 
 
+def _warm_up() -> None:
+    """Great Expectations loads in its own process while this one loads the rest."""
+    from ..validation import expectations
+
+    expectations.start()
+
+
 def _conclude(outcome: "Outcome") -> None:
     from ..report import wording
 
@@ -28,6 +35,7 @@ def _conclude(outcome: "Outcome") -> None:
 
 def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
     """The whole job on simulated payments and the compact weights."""
+    _warm_up()
     from ..job import demo
 
     with progress() as shown:
@@ -39,30 +47,49 @@ def init(
     data: Annotated[str, Argument(metavar="DATA", help="A table: CSV, TSV, Parquet or xlsx.")],
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("riskdossier.yml"),
     weights: Annotated[str, Option(help="published, compact, or none for raw features only.")] = "published",
-    read: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")] = None,
+    read: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")
+    ] = None,
 ) -> None:
     """Write a commented starter config for a table."""
     from ..pipeline.starter import init
 
-    open_keys = init(data, out, weights=weights, read=dict(each.partition("=")[::2] for each in read or ()))
+    open_keys = init(
+        data, out, weights=weights, read={key: value for key, _, value in (each.partition("=") for each in read or ())}
+    )
     say(*out.read_text("utf-8").splitlines(), "")
-    say(f"Wrote {out}. " + (f"Fill in {', '.join(open_keys)}, then" if open_keys else "Read it, then") + f": riskdossier check {out}")
+    say(
+        f"Wrote {out}. "
+        + (f"Fill in {', '.join(open_keys)}, then" if open_keys else "Read it, then")
+        + f": riskdossier check {out}"
+    )
 
 
 def check(config: options.Config) -> None:
     """The gates alone, and an estimate of the run's time and memory."""
+    _warm_up()
     from ..job import check
 
     with progress() as shown:
         result = check(config, progress=shown)
     for each in result.checks:
-        say(f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}", *[f"    {each.breach}. {each.remedy}"] * each.blocks)
+        say(
+            f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}",
+            *[f"    {each.breach}. {each.remedy}"] * each.blocks,
+        )
     if not (cost := result.cost):
         say("A gate failed.")
         raise Exit(1)
-    time = next(f"{cost.seconds / size:.0f} {unit}" for unit, size in (("hours", 3600), ("minutes", 60), ("seconds", 1)) if cost.seconds >= 2 * size)
+    time = next(
+        f"{cost.seconds / size:.0f} {unit}"
+        for unit, size in (("hours", 3600), ("minutes", 60), ("seconds", 1))
+        if cost.seconds >= 2 * size
+    )
     disk = f" and {cost.disk / 1e9:.1f} GB of disk" * (cost.disk > 1e8)
-    say(f"No gate failed. With an empty cache, the run takes about {time} here, in {cost.memory / 1e9:.1f} GB of memory{disk}.")
+    say(
+        f"No gate failed. With an empty cache, the run takes about {time} here, in {cost.memory / 1e9:.1f} GB "
+        f"of memory{disk}."
+    )
 
 
 def run(
@@ -71,6 +98,7 @@ def run(
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write cached results.")] = False,
 ) -> None:
     """The main job: gates, models, evidence, HTML and PDF, signature."""
+    _warm_up()
     from ..job import run
 
     with progress() as shown:

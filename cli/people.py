@@ -12,8 +12,12 @@ trust = Typer(help="Who holds which key, in which roles.", rich_markup_mode=None
 
 
 def keygen(
-    path: Annotated[Path, Argument(metavar="FILE", help="The private key to write. Its public half gets the suffix .pub.")],
-    passphrase: Annotated[bool, Option("--passphrase", help="Encrypt it: from RISKDOSSIER_PASSPHRASE, or asked for.")] = False,
+    path: Annotated[
+        Path, Argument(metavar="FILE", help="The private key to write. Its public half gets the suffix .pub.")
+    ],
+    passphrase: Annotated[
+        bool, Option("--passphrase", help="Encrypt it: from RISKDOSSIER_PASSPHRASE, or asked for.")
+    ] = False,
 ) -> None:
     """Make a P-256 key pair."""
     from ..evidence import keys
@@ -25,7 +29,10 @@ def keygen(
 
     secret = keys.passphrase(ask_twice) if passphrase else None
     if passphrase and not secret:
-        raise InputError(f"The passphrase is empty or was not typed the same twice. Without a terminal, set {keys.PASSPHRASE_VARIABLE}.")
+        raise InputError(
+            "The passphrase is empty or was not typed the same twice. Without a terminal, set "
+            f"{keys.PASSPHRASE_VARIABLE}."
+        )
     public = keys.keygen(path, passphrase=secret)
     say(f"Wrote {path}, which stays with you, and {public}, which goes to whoever keeps the trust file.")
 
@@ -37,14 +44,24 @@ def sign(
     key: Annotated[str, Option(metavar="FILE", help="A private key, or a signer URI.")],
     condition: Annotated[list[str] | None, Option(metavar="TEXT", help="A condition. Repeat it for more.")] = None,
     until: Annotated[options.Day, options.day("The last day of an approval.")] = None,
-    reason: Annotated[str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate or an objection.")] = None,
-    public_key: Annotated[Path | None, Option(metavar="FILE", help="The public key that goes with a signer URI.")] = None,
+    reason: Annotated[
+        str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate or an objection.")
+    ] = None,
+    public_key: Annotated[
+        Path | None, Option(metavar="FILE", help="The public key that goes with a signer URI.")
+    ] = None,
     trust: options.Trust = None,
 ) -> None:
     """Add a person's sign-off to a dossier."""
     from ..evidence.signing import sign
 
-    opinion = {"role": role, "decision": decision, "conditions": condition or (), "until": until and until.date(), "reason": reason}
+    opinion = {
+        "role": role,
+        "decision": decision,
+        "conditions": condition or (),
+        "until": until and until.date(),
+        "reason": reason,
+    }
     say(f"Signed: {sign(folder, key=key, public_key=public_key, trust=trust, ask=ask_passphrase, **opinion)}")
 
 

@@ -13,7 +13,9 @@ def verify(
     folder: options.Folder,
     trust: options.Trust = None,
     recompute: Annotated[bool, Option("--recompute", help="Also derive every score-based figure again.")] = False,
-    require: Annotated[Literal["approved"] | None, Option(help="Fail unless it is approved, and the approval runs.")] = None,
+    require: Annotated[
+        Literal["approved"] | None, Option(help="Fail unless it is approved, and the approval runs.")
+    ] = None,
     as_of: Annotated[options.Day, options.day("Judge expiries on this day, for an audit of an old dossier.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -27,13 +29,22 @@ def verify(
     elif not result.ok:
         say(f"{folder} does NOT verify:", *(f"  {problem}" for problem in result.problems))
     else:
-        say(f"{folder} is intact, and was sealed by {result.signer}." + " A gate failed in this run." * bool(result.gate_failed))
+        say(
+            f"{folder} is intact, and was sealed by {result.signer}."
+            + " A gate failed in this run." * bool(result.gate_failed)
+        )
         say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
         say(*[f"  {len(result.withheld)} restricted files are withheld from this copy"] * bool(result.withheld))
         say(*[f"  {result.recomputed or 0:,} figures were derived again from the scores, and agree"] * recompute)
         for each in result.signoffs:
-            say(f"  {each.role} {each.person}: {each.decision} on {each.time.date()}" + f", until {each.until}" * bool(each.until))
-            say(*[f"    reason: {each.reason}"] * bool(each.reason), *(f"    condition: {text}" for text in each.conditions))
+            say(
+                f"  {each.role} {each.person}: {each.decision} on {each.time.date()}"
+                + f", until {each.until}" * bool(each.until)
+            )
+            say(
+                *[f"    reason: {each.reason}"] * bool(each.reason),
+                *(f"    condition: {text}" for text in each.conditions),
+            )
         say(standing(result) + " An approval is required." * bool(require and result.state != require))
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
 
@@ -42,7 +53,9 @@ def render(
     folder: options.Folder,
     out: options.OutFolder,
     to: options.Formats = "html,pdf",
-    templates: Annotated[Path | None, Option(metavar="DIR", help="Templates that replace ours of the same name.")] = None,
+    templates: Annotated[
+        Path | None, Option(metavar="DIR", help="Templates that replace ours of the same name.")
+    ] = None,
     logo: Annotated[Path | None, Option(metavar="FILE", help="A PNG, JPEG or SVG for page one.")] = None,
     reference_docx: Annotated[Path | None, Option(metavar="FILE", help="A DOCX whose styles are used.")] = None,
 ) -> None:
@@ -93,7 +106,9 @@ def attach(
     folder: options.Folder,
     ticket: Annotated[str, Argument(metavar="TICKET_URL")],
     dry_run: Annotated[bool, Option("--dry-run", help="Log in and look, but add nothing.")] = False,
-    tracker: Annotated[str | None, Option(help="jira-cloud, jira-dc, servicenow or gitea, if the address does not say.")] = None,
+    tracker: Annotated[
+        str | None, Option(help="jira-cloud, jira-dc, servicenow or gitea, if the address does not say.")
+    ] = None,
     trust: options.Trust = None,
 ) -> None:
     """Put the PDF, the shareable zip and a summary on a ticket."""
@@ -106,7 +121,9 @@ def attach(
 
 
 def bundle(
-    folder: options.Folder, out: Annotated[Path, Option(metavar="FILE", help="The zip to write.")], trust: options.Trust = None
+    folder: options.Folder,
+    out: Annotated[Path, Option(metavar="FILE", help="The zip to write.")],
+    trust: options.Trust = None,
 ) -> None:
     """Write the zip of shareable files, for any other tracker."""
     from ..evidence.bundle import bundle
@@ -114,7 +131,9 @@ def bundle(
     say(bundle(folder, out, trust=trust))
 
 
-def cover(folder: options.Folder, out: options.OutFolder, to: options.Formats = "pdf", trust: options.Trust = None) -> None:
+def cover(
+    folder: options.Folder, out: options.OutFolder, to: options.Formats = "pdf", trust: options.Trust = None
+) -> None:
     """Write a one-page sheet of the sign-offs."""
     from ..report.documents import cover
 

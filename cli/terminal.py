@@ -17,7 +17,11 @@ def say(*lines: object, error: bool = False, keep_lines: bool = False) -> None:
     stream = sys.stderr if error else sys.stdout
     for line in (part for each in map(str, lines) for part in (each.split("\n") if keep_lines else [each])):
         shown = " " * (len(line) - len(line.lstrip(" "))) + visible(line)
-        print(shown.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"), file=stream, flush=True)
+        print(
+            shown.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"),
+            file=stream,
+            flush=True,
+        )
 
 
 def say_json(model: Any) -> None:

@@ -176,8 +176,9 @@ class Config(Settings):
     @property
     def arms(self) -> dict[str, tuple[Family, ...]]:
         """Each XGBoost arm, and the embeddings that it appends to the raw features."""
-        blocks = dict.fromkeys([*((family,) for family in self.families), self.families])
-        arms = {"raw": (), ALL_HISTORY: ()} | {"+".join(("raw", *each)): each for each in blocks}
+        blocks: list[tuple[Family, ...]] = [*((family,) for family in self.families), self.families]
+        arms: dict[str, tuple[Family, ...]] = {"raw": (), ALL_HISTORY: ()}
+        arms.update({"+".join(("raw", *each)): each for each in blocks})
         return arms if self.train else {}
 
     @property

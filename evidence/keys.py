@@ -8,6 +8,7 @@ from pathlib import Path
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from securesystemslib.exceptions import KeyMismatchError
 from securesystemslib.signer import CryptoSigner, Signer, SSlibKey
 
 from .errors import InputError, OutsideError
@@ -25,7 +26,9 @@ def keygen(path: Path | str, *, passphrase: str | None = None) -> Path:
         raise InputError(f"{public} already exists or is the private key's own name. Choose another name.")
     key = ec.generate_private_key(ec.SECP256R1())
     lock = serialization.BestAvailableEncryption(passphrase.encode()) if passphrase else serialization.NoEncryption()
-    write_whole(path, key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, lock), mode=0o600)
+    write_whole(
+        path, key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, lock), mode=0o600
+    )
     write_whole(public, _pem(key.public_key()).encode())
     return public
 
@@ -59,6 +62,8 @@ def load_signer(key: Path | str, *, public: Path | None = None, ask: AskPassphra
         known = public_key(read_input(public, "public key"), public)
         try:
             return Signer.from_priv_key_uri(str(key), known, lambda _: passphrase(ask) or "")
+        except KeyMismatchError as error:
+            raise InputError(f"The signer's key is not the public key given for it, {public}.") from error
         except Exception as error:  # each back end raises its own kinds
             raise OutsideError(f"Cannot use the {str(key).partition(':')[0]}: signer: {error}") from error
     pem = read_input(Path(key), "private key")

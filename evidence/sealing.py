@@ -21,7 +21,9 @@ def sealing_key(config: Config, ask: AskPassphrase) -> Signer:
     key, public = config.signing.key, config.signing.public_key
     if key is None:
         return own_signer()
-    return load_signer(key if is_uri(key) else config.locate(key), public=config.locate(public) if public else None, ask=ask)
+    return load_signer(
+        key if is_uri(key) else config.locate(key), public=config.locate(public) if public else None, ask=ask
+    )
 
 
 def require_vacant(out: Path) -> None:

@@ -93,7 +93,9 @@ def parse_yaml(content: bytes, place: Path) -> Any:
         root = yaml.compose(content, yaml.BaseLoader)
         return plain(root, 0) if root else {}
     except RecursionError:
-        raise InputError(f"{place} nests over {MAX_DEPTH} deep or has over {MAX_VALUES:,} values. Flatten it.") from None
+        raise InputError(
+            f"{place} nests over {MAX_DEPTH} deep or has over {MAX_VALUES:,} values. Flatten it."
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "Indent with spaces, not tabs, and put quotes around text that has a colon or a bracket."

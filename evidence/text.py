@@ -39,7 +39,9 @@ def significant(value: float | None, figures: int = 3) -> str:
 def percent(value: float | None) -> str:
     if value is None:
         return UNDEFINED
-    return (significant(100 * value, 2) if abs(value) < 0.01 else fixed(100 * value, 1)).removesuffix(".0") + "%"
+    if math.isclose(100 * value, round(100 * value)):
+        return f"{count(100 * value)}%"
+    return (significant(100 * value, 2) if abs(value) < 0.01 else fixed(100 * value, 1)) + "%"
 
 
 def count(value: float | None) -> str:
@@ -75,5 +77,7 @@ def interval(estimate: "Estimate | None", *, signed: bool = False, form: Callabl
     """A figure with its interval in brackets."""
     if estimate is None:
         return UNDEFINED
-    value, low, high = (fixed(x, signed=True) if signed else form(x) for x in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (
+        fixed(x, signed=True) if signed else form(x) for x in (estimate.value, estimate.low, estimate.high)
+    )
     return f"{value} ({low} to {high})" if signed or estimate.low < 0 else f"{value} ({low.removesuffix('%')}–{high})"

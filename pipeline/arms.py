@@ -43,7 +43,8 @@ def embed_windows(bench: Bench) -> tuple[dict[Family, Block], list[Check]]:
         return {}, [agreement]
     spans = [slice(bench.split.train.start, bench.split.calibration.stop), bench.split.holdout]
     blocks: dict[Family, Block] = {
-        family: embed(bench, f"Embedding with {family}", context, bench.raw.raw, spans) for family, context in contexts.items()
+        family: embed(bench, f"Embedding with {family}", context, bench.raw.raw, spans)
+        for family, context in contexts.items()
     }
     return blocks, [agreement, check_embeddings({family: block.extremes for family, block in blocks.items()})]
 
@@ -51,7 +52,9 @@ def embed_windows(bench: Bench) -> tuple[dict[Family, Block], list[Check]]:
 def train_arms(bench: Bench, blocks: Mapping[Family, Block], first_rows: Mapping[str, int]) -> dict[str, Trained]:
     def redesign(families: tuple[Family, ...], raw: np.ndarray, stage: str) -> Design:
         contexts = (embedding_context(bench, family) for family in families)
-        return Design(raw, digest(raw), tuple(embed(bench, stage, each, raw, [slice(0, len(raw))]) for each in contexts))
+        return Design(
+            raw, digest(raw), tuple(embed(bench, stage, each, raw, [slice(0, len(raw))]) for each in contexts)
+        )
 
     arms = {}
     for name, families in bench.config.arms.items():

@@ -47,7 +47,13 @@ class Bench:
         workshop: Workshop,
         device: str,
     ) -> None:
-        self.config, self.split, self.checkpoints, self.workshop, self.device = config, split, checkpoints, workshop, device
+        self.config, self.split, self.checkpoints, self.workshop, self.device = (
+            config,
+            split,
+            checkpoints,
+            workshop,
+            device,
+        )
         self.time, self.versions = dataset.time, machine.packages()
         self.positive = dataset.positive[: split.calibration.stop].copy()
         self.weight = dataset.weight[: split.calibration.stop].copy()

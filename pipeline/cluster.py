@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any
 
@@ -36,8 +37,12 @@ def _on_worker(expected: dict, key: str, prepare: Callable, shared: Any, work: C
 
 
 def _require_same(worker: str, theirs: dict, ours: dict) -> None:
-    if off := [f"{name} {theirs.get(name)} for {version}" for name, version in ours.items() if theirs.get(name) != version]:
-        raise OutsideError(f"{worker} has other versions than this machine: {listed(off)}. Install the same lock on all.")
+    if off := [
+        f"{name} {theirs.get(name)} for {version}" for name, version in ours.items() if theirs.get(name) != version
+    ]:
+        raise OutsideError(
+            f"{worker} has other versions than this machine: {listed(off)}. Install the same lock on all."
+        )
 
 
 class Cluster:
@@ -51,7 +56,9 @@ class Cluster:
         try:
             self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise OutsideError(f"Cannot reach the Dask scheduler at {self._address}. Check `compute.scheduler`.") from error
+            raise OutsideError(
+                f"Cannot reach the Dask scheduler at {self._address}. Check `compute.scheduler`."
+            ) from error
         try:
             self._admit(asked)
         except BaseException:
@@ -71,7 +78,9 @@ class Cluster:
         if self.device == "cuda" and len(set(gpus)) < len(gpus):
             raise OutsideError("Two workers share a GPU. Start each with its own CUDA_VISIBLE_DEVICES.")
         self.workers = sorted(
-            ", ".join([facts["hardware"], *(facts["gpu"] or ())[:1], *(f"{k} {v}" for k, v in facts["software"].items())])
+            ", ".join(
+                [facts["hardware"], *(facts["gpu"] or ())[:1], *(f"{k} {v}" for k, v in facts["software"].items())]
+            )
             for facts in described.values()
         )
 
@@ -87,12 +96,13 @@ class Cluster:
                 if not running:
                     return
                 try:
-                    done = self._dask.wait(list(running), ABANDON_SECONDS, "FIRST_COMPLETED").done
+                    with self._client.as_current():
+                        done = self._dask.wait(list(running), ABANDON_SECONDS, "FIRST_COMPLETED").done
                 except TimeoutError:
                     self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
                     continue
                 yield from ((running.pop(future), future.result()) for future in done)
-        except (OSError, self._dask.KilledWorker, self._dask.CancelledError) as error:
+        except (OSError, self._dask.KilledWorker, CancelledError) as error:
             told = f"The cluster at {self._address} failed ({type(error).__name__})."
             raise OutsideError(f"{told} Run again: what was finished is in the cache.") from error
 

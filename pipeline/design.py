@@ -42,7 +42,9 @@ class Block:
         self._file.close()
 
     def write(self, start: int, values: np.ndarray) -> None:
-        self.extremes = np.array([np.minimum(self.extremes[0], values.min(0)), np.maximum(self.extremes[1], values.max(0))])
+        self.extremes = np.array(
+            [np.minimum(self.extremes[0], values.min(0)), np.maximum(self.extremes[1], values.max(0))]
+        )
         if self._resident is not None:
             self._resident[start : start + len(values)] = arrays("cuda").asarray(values)
             return

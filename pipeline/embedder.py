@@ -70,7 +70,9 @@ class Embedder(TransformerMixin, BaseEstimator):
         features, positive = _matrix(X), np.asarray(y) == self.classes_[1]
         if min(positive.sum(), (~positive).sum()) < self.folds:
             raise InputError(f"Embedder: {self.folds} folds need {self.folds} rows of each class. Lower `folds`.")
-        folds = list(StratifiedKFold(self.folds, shuffle=True, random_state=self.random_state).split(features, positive))
+        folds = list(
+            StratifiedKFold(self.folds, shuffle=True, random_state=self.random_state).split(features, positive)
+        )
         parts = [self._context(features, positive, known).load().embed(features[held]) for known, held in folds]
         return np.concatenate(parts)[np.argsort(np.concatenate([held for _, held in folds]))]
 
@@ -81,12 +83,14 @@ class Embedder(TransformerMixin, BaseEstimator):
         return np.array([f"{self.model}_{at}" for at in range(width)], dtype=object)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_fitted": None}  # the context is read again on first use
+        return vars(self) | {"_fitted": None}  # the context is read again on first use
 
     def _context(self, features: np.ndarray, positive: np.ndarray, rows: np.ndarray) -> Context:
         rows = enriched(positive, rows, self.context_rows, np.random.default_rng(self.random_state))
         device = machine.local_device(self.device)
-        return Context(self.model, self._checkpoint, features[rows], positive[rows], self.members, self.random_state, device)
+        return Context(
+            self.model, self._checkpoint, features[rows], positive[rows], self.members, self.random_state, device
+        )
 
 
 def _matrix(X: Any) -> np.ndarray:

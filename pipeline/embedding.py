@@ -20,7 +20,9 @@ def sample_context(bench: Bench, family: Family, purpose: str, span: slice) -> C
     rows = bench.enriched(purpose, span, settings.context_rows)
     precision = bench.config.compute.precision if compute.device != "cpu" else "float32"
     known = (bench.raw.take(rows), bench.positive[rows])
-    return Context(family, bench.checkpoints[family], *known, settings.members, bench.config.seed, compute.device, precision)
+    return Context(
+        family, bench.checkpoints[family], *known, settings.members, bench.config.seed, compute.device, precision
+    )
 
 
 def context_key(context: Context) -> str:
@@ -53,9 +55,13 @@ def _shards(
     bench: Bench, stage: str, context: Context, work: Callable, raw: np.ndarray, spans: Sequence[slice]
 ) -> Iterator[tuple[int, Arrays]]:
     """Each shard's result under its first row."""
-    shards = [slice(at, min(at + SHARD_ROWS, span.stop)) for span in spans for at in range(span.start, span.stop, SHARD_ROWS)]
+    shards = [
+        slice(at, min(at + SHARD_ROWS, span.stop)) for span in spans for at in range(span.start, span.stop, SHARD_ROWS)
+    ]
     job = Job(digest(work.__name__, context_key(context)), lambda: context, Context.fit, work, one_core=False)
-    return ((shards[at].start, result) for at, result in bench.workshop.map(stage, job, [raw[shard] for shard in shards]))
+    return (
+        (shards[at].start, result) for at, result in bench.workshop.map(stage, job, [raw[shard] for shard in shards])
+    )
 
 
 def embed(bench: Bench, stage: str, context: Context, raw: np.ndarray, spans: Sequence[slice]) -> Block:

@@ -11,7 +11,8 @@ MAX_CATEGORIES = 250
 def encode(features: pd.DataFrame, earlier: slice) -> tuple[np.ndarray, dict[str, list[str | None] | None]]:
     """The matrix, and for each column its categories in the order of their codes, or None for a number.
 
-    A category's code is its rank by frequency, with a blank as one more category. The rare and the new share the next code.
+    A category's code is its rank by frequency, with a blank as one more category.
+    The rare and the new share the next code.
     """
     matrix = np.empty(features.shape, np.float32)
     codebook: dict[str, list[str | None] | None] = {}

@@ -24,7 +24,14 @@ from .workshop import Workshop
 # Embedding width, and floats that a context cell holds: for the full-size architectures, and for the compact ones.
 SHAPES = {"tabicl": ((512, 0), (64, 0)), "tabpfn": ((192, 12 * 64), (32, 3 * 32))}
 BASE_BYTES = {False: 0.55e9, True: 0.95e9}  # the libraries and Quarto, without and with torch
-TYPICAL = {"trees": 30, "max_depth": 4, "learning_rate": 0.1, "subsample": 0.87, "colsample_bytree": 0.87, "balance": 0.5}
+TYPICAL = {
+    "trees": 30,
+    "max_depth": 4,
+    "learning_rate": 0.1,
+    "subsample": 0.87,
+    "colsample_bytree": 0.87,
+    "balance": 0.5,
+}
 MEAN_TREES = 550
 PROBE_CONTEXT, PROBE_ROWS, PROBE_FIT_ROWS = 600, 512, 20_000
 REPORT_SECONDS, SECONDS_A_SCORE = 6.0, 1.2e-6
@@ -64,17 +71,23 @@ def require_room(case: Case) -> None:
     free = shutil.disk_usage(results_cache()).free
     if memory > machine.memory():
         told = f"about {memory / 1e9:.1f} GB of memory, and this machine has {machine.memory() / 1e9:.1f}"
-        raise OutsideError(f"This job needs {told}. Lower `members`, `context_rows` or `tuning.fit_rows`, or exclude features.")
+        raise OutsideError(
+            f"This job needs {told}. Lower `members`, `context_rows` or `tuning.fit_rows`, or exclude features."
+        )
     if disk > free:
         told = f"about {disk / 1e9:.1f} GB of disk for its embeddings, and {results_cache()} has {free / 1e9:.1f} free"
-        raise OutsideError(f"This job needs {told}. Run `riskdossier cache --clear`, or point RISKDOSSIER_HOME elsewhere.")
+        raise OutsideError(
+            f"This job needs {told}. Run `riskdossier cache --clear`, or point RISKDOSSIER_HOME elsewhere."
+        )
 
 
 def estimate(case: Case, checkpoints: dict[Family, Checkpoint]) -> Cost:
     """For this machine and an empty cache. Challengers count as one more arm each; studies are left out."""
     config = case.config
     models = 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
-    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(case.split.judged) * (models + 4) * (1 + len(case.dataset.entities))
+    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(case.split.judged) * (models + 4) * (
+        1 + len(case.dataset.entities)
+    )
     if config.train:
         device = machine.local_device(config.compute.device)
         bench = Bench(config, case.dataset, case.split, checkpoints, Workshop(Local(device), None), device)
@@ -102,7 +115,9 @@ def _embedding_seconds(bench: Bench, family: Family) -> float:
     holdout = split.holdout.stop - split.holdout.start
     scored = len(split.judged) * (family in bench.config.challengers)
     # One holdout more stands for the stress test, which embeds two if the candidate has embeddings, and else none.
-    return a_row * context.members * (2 * len(context.positive) + len(bench.time) - split.train.start + holdout + scored)
+    return (
+        a_row * context.members * (2 * len(context.positive) + len(bench.time) - split.train.start + holdout + scored)
+    )
 
 
 def _arm_seconds(bench: Bench, derived: int) -> float:
@@ -119,7 +134,9 @@ def _arm_seconds(bench: Bench, derived: int) -> float:
         fit, scale = xgboost.prepare(training), MEAN_TREES / TYPICAL["trees"]
         predict = xgboost.load(fit(TYPICAL)[0], "cpu", threads)
         a_row = _timed(lambda: predict(features[:, :])) / len(rows)
-        return scale * _timed(lambda: fit(TYPICAL)) * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (1 + derived / 64)
+        return scale * _timed(lambda: fit(TYPICAL)) * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (
+            1 + derived / 64
+        )
 
     folds = [fold for fold in split.describe_folds(bench.positive) if fold.valid]
     middle = folds[len(folds) // 2]

@@ -40,7 +40,9 @@ def fit(
         margins = predict(bench, kind, model, design, bench.split.judged)
         return {"model": np.frombuffer(model, np.uint8), "margins": margins, "device": used}
 
-    key = digest("fit", bench.key, design.identity, kind, bench.versions.get(kind), rows, weight, parameters, seed, device)
+    key = digest(
+        "fit", bench.key, design.identity, kind, bench.versions.get(kind), rows, weight, parameters, seed, device
+    )
     result = bench.workshop.once(stage, key, work)
     return result["model"].tobytes(), result["margins"]
 
@@ -62,14 +64,25 @@ def train(
     workshop.plan(fitting, 2)
     history = "all history" if first_row == 0 else "after the context"
     (model, margins), (refit_model, refit) = (
-        fit(bench, fitting, f"{purpose}, {history}", kind, design, slice(first_row, stop), found.parameters, bench.config.seed)
+        fit(
+            bench,
+            fitting,
+            f"{purpose}, {history}",
+            kind,
+            design,
+            slice(first_row, stop),
+            found.parameters,
+            bench.config.seed,
+        )
         for purpose, stop in (("Final fit", split.validation.stop), ("Refit", split.calibration.stop))
     )
 
     def rescore(raw: np.ndarray, stage: str) -> np.ndarray:
         other = redesign(raw, stage) if redesign else Design(raw, digest(raw))
         key = digest("predict", sha256(model), other.identity, bench.device)
-        return workshop.once(stage, key, lambda: {"margins": predict(bench, kind, model, other, np.arange(len(raw)))})["margins"]
+        return workshop.once(stage, key, lambda: {"margins": predict(bench, kind, model, other, np.arange(len(raw)))})[
+            "margins"
+        ]
 
     suffix = learner(kind).SUFFIX
     return Trained(

@@ -4,7 +4,7 @@ import platform
 from importlib import metadata
 
 from ..evidence.config import ALL_HISTORY, Config, Family
-from ..evidence.record.inputs import Environment
+from ..evidence.record.inputs import Environment, Weights
 from ..validation.gates.case import Case
 from ..validation.gates.environment import read_lock
 from ..validation.policy import LoadedPolicy
@@ -22,9 +22,13 @@ def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[C
     for challenger in config.challengers:
         require_installed(challenger)
     gpu = machine.gpu() if config.train and machine.local_device(config.compute.device) == "cuda" else None
-    found = {family: find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families}
+    found: dict[Family, tuple[Checkpoint, Weights]] = {
+        family: find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families
+    }
     dataset = load_dataset(config, [column for expected in policy.suite or () for column in expected.columns])
-    split = cut_windows(dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay)
+    split = cut_windows(
+        dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay
+    )
     environment = Environment(
         riskdossier=metadata.version("riskdossier"),
         python=platform.python_version(),

@@ -1,5 +1,6 @@
 """What this machine has: packages, cores, memory and devices."""
 
+import ctypes
 import os
 import platform
 import subprocess
@@ -32,6 +33,15 @@ def memory() -> int:
     limit = Path("/sys/fs/cgroup/memory.max")
     text = limit.read_text().strip() if limit.exists() else ""
     return min(psutil.virtual_memory().total, int(text) if text.isdigit() else 1 << 62)
+
+
+def release_freed_memory() -> None:
+    """Arrow's allocator and glibc's both keep what was freed until they are asked."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def hardware() -> str:

@@ -59,7 +59,10 @@ def stress(bench: Bench, holdout: Bootstrap, model: Trained) -> list[Probe]:
     if not model.rescore:
         return []
     raw, random, stage = bench.raw.raw[bench.split.holdout], bench.random("stress"), "Stress test"
-    scales = np.array([_noise_scale(column) for column in bench.raw.raw[: bench.split.validation.stop].T]) * ~bench.categorical
+    scales = (
+        np.array([_noise_scale(column) for column in bench.raw.raw[: bench.split.validation.stop].T])
+        * ~bench.categorical
+    )
     noisy = raw + (NOISE * scales * random.standard_normal(raw.shape, np.float32)).astype(np.float32)
     blank_codes = [np.nan if c is None else c.index(None) if None in c else len(c) for c in bench.codebook.values()]
     blanked = np.where(random.random(raw.shape, np.float32) < BLANKS, np.array(blank_codes, np.float32), raw)

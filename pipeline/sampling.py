@@ -36,10 +36,16 @@ def informative(
     first = enriched(positive, rows, min(negatives, 20_000), random)
     first_weight = restoring_weights(positive, weight, rows, first)
     kinds = np.zeros(design.width, bool)
-    pilot, _ = xgboost.prepare(Training(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(PILOT)
+    pilot, _ = xgboost.prepare(Training(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(
+        PILOT
+    )
     predict = xgboost.load(pilot, "cpu", 0)
-    likeness = np.concatenate([1 / (1 + np.exp(-predict(design.take(part)).astype(np.float64))) for part in chunks(others)])
+    likeness = np.concatenate(
+        [1 / (1 + np.exp(-predict(design.take(part)).astype(np.float64))) for part in chunks(others)]
+    )
     chance = np.ones(len(positive))
-    chance[others] = np.minimum(negatives * (EVEN_SHARE / len(others) + (1 - EVEN_SHARE) * likeness / likeness.sum()), 1)
+    chance[others] = np.minimum(
+        negatives * (EVEN_SHARE / len(others) + (1 - EVEN_SHARE) * likeness / likeness.sum()), 1
+    )
     taken = rows[random.random(len(rows)) < chance[rows]]
     return taken, weight[taken] / chance[taken]

@@ -70,7 +70,9 @@ def choose(config: Config, tuning: dict[str, Search]) -> tuple[str, str | None, 
         best = max((name for name in config.arms if name != incumbent), key=lambda name: tuning[name].score)
         return best, incumbent, "chosen on the tuning folds, before the holdout was read"
     others = [name for name in supplied if name != incumbent]
-    return (others[-1], incumbent, "the last of the supplied scores") if others else (supplied[0], None, "the only score")
+    return (
+        (others[-1], incumbent, "the last of the supplied scores") if others else (supplied[0], None, "the only score")
+    )
 
 
 def make_scores(
@@ -80,10 +82,16 @@ def make_scores(
     if case.config.train:
         device = machine.local_device(case.config.compute.device)
         with closing(_compute(case.config, device)) as compute:
-            bench = Bench(case.config, case.dataset, case.split, checkpoints, Workshop(compute, store, progress), device)
+            bench = Bench(
+                case.config, case.dataset, case.split, checkpoints, Workshop(compute, store, progress), device
+            )
             trained = _train(case, bench, sheet.bootstrap, scoring)
             scoring.samples, scoring.members = list(bench.samples.values()), bench.members
-            scoring.stages, scoring.devices, scoring.workers = bench.workshop.stages, bench.workshop.devices, compute.workers
+            scoring.stages, scoring.devices, scoring.workers = (
+                bench.workshop.stages,
+                bench.workshop.devices,
+                compute.workers,
+            )
         on_cpu = [name for name in case.config.challengers if name not in case.config.families]
         judged = {stage: used for stage, used in scoring.devices.items() if stage.split()[-1] not in on_cpu}
         scoring.checks += [check_devices(case.config.compute.device, judged)] if judged else []
@@ -112,7 +120,10 @@ def _train(case: Case, bench: Bench, holdout: Bootstrap, scoring: Scoring) -> di
     trained |= from_studies
     scoring.tuning = {name: model.search for name, model in trained.items() if model.search}
     if subject := trained.get(choose(case.config, scoring.tuning)[0]):
-        scoring.drivers, scoring.stress = probes.drivers(bench, holdout, subject), probes.stress(bench, holdout, subject)
+        scoring.drivers, scoring.stress = (
+            probes.drivers(bench, holdout, subject),
+            probes.stress(bench, holdout, subject),
+        )
     scoring.seconds = {name: round(model.seconds, 3) for name, model in trained.items()}
     scoring.files = {name: content for model in trained.values() for name, content in model.files.items()}
     scoring.files["features.json"] = json.dumps(bench.codebook, indent=1).encode()
@@ -124,7 +135,9 @@ def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scori
     merged = []
 
     def calibrated(name: str, margins: np.ndarray) -> np.ndarray:
-        maps[name] = fit_sigmoid(margins[: sheet.first_holdout], sheet.calibration("label") == 1, sheet.calibration("weight"))
+        maps[name] = fit_sigmoid(
+            margins[: sheet.first_holdout], sheet.calibration("label") == 1, sheet.calibration("weight")
+        )
         ordered = np.unique(margins)
         if (np.diff(maps[name](ordered)) <= 0)[np.diff(ordered) > 1e-9].any():
             merged.append(name)
@@ -139,6 +152,8 @@ def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scori
         given = column[case.split.judged]
         margins = log_odds(given) if are_probabilities(given) else given
         scoring.scores |= {name: given, f"{name}:calibrated": calibrated(f"{name}:calibrated", margins)}
-    scoring.files["calibration.json"] = json.dumps({name: asdict(each) for name, each in maps.items()}, indent=1).encode()
+    scoring.files["calibration.json"] = json.dumps(
+        {name: asdict(each) for name, each in maps.items()}, indent=1
+    ).encode()
     observed = f"not so for {listed(merged)}" if merged else f"{counted(len(maps), 'model')} checked"
     scoring.criteria.append(KEPT_RANKING.judge(not merged, observed, "no new ties"))

@@ -67,7 +67,9 @@ def simulate(rows: int = 30_000, *, seed: int = 0, extra_features: int = 0, scor
         "foreign": foreign,
         "channel": pd.Categorical.from_codes(channel, pd.Index(CHANNELS)),
         "trade": pd.Categorical.from_codes(trade, pd.Index(TRADES)),
-        "region": pd.Categorical.from_codes(random.choice(5, customers, p=[0.3, 0.3, 0.2, 0.17, 0.03])[customer], pd.Index(REGIONS)),
+        "region": pd.Categorical.from_codes(
+            random.choice(5, customers, p=[0.3, 0.3, 0.2, 0.17, 0.03])[customer], pd.Index(REGIONS)
+        ),
         **{f"signal_{at + 1}": values for at, values in enumerate(extras)},
         "fraud": (random.random(rows) < expit(truth + level)).astype(np.int8),
     }

@@ -16,7 +16,6 @@ from ..evidence.settings import validated
 from ..evidence.text import listed, visible, without_secrets
 from ..validation.policy import policy_from
 from ..validation.statistics.leakage import lone_auc
-from .table.arrow import pc
 from .table.cells import Cells
 from .table.features import read_feature
 from .table.formats import read_sheet
@@ -46,28 +45,44 @@ def _best(names: list[str], words: tuple[str, ...]) -> list[str]:
 
 
 def init(
-    data: Path | str, out: Path | str = "riskdossier.yml", *, weights: str = "published", read: dict[str, Any] | None = None
+    data: Path | str,
+    out: Path | str = "riskdossier.yml",
+    *,
+    weights: str = "published",
+    read: dict[str, Any] | None = None,
 ) -> list[str]:
     """Write the config, and return the keys that are left to fill in."""
     out, location, settings = Path(out), str(data), validated(Read, read or {}, "data.read")
     if weights not in ("published", "compact", "none"):
-        raise InputError(f"--weights {weights}: choose published, compact or none. A checkpoint's path goes in the config.")
+        raise InputError(
+            f"--weights {weights}: choose published, compact or none. A checkpoint's path goes in the config."
+        )
     source = fetch(location, Path())
     cells = Cells(source.name, read_sheet(source, settings, None), settings)
-    path = without_secrets(location) if "://" in location else os.path.relpath(Path(location).resolve(), out.resolve().parent)
+    path = (
+        without_secrets(location)
+        if "://" in location
+        else os.path.relpath(Path(location).resolve(), out.resolve().parent)
+    )
     entries: list[Entry] = [("path", path, f"{len(cells.table):,} rows, {len(cells.names)} columns"), *_propose(cells)]
-    entries += [("read", settings.model_dump(exclude_defaults=True), "")] if settings.model_dump(exclude_defaults=True) else []
+    entries += (
+        [("read", settings.model_dump(exclude_defaults=True), "")] if settings.model_dump(exclude_defaults=True) else []
+    )
     embeddings = ["embeddings:  # weights: published, compact, or the path of a checkpoint"]
     embeddings += [f"  {family}: {{weights: {weights}, members: 8}}" for family in FAMILIES]
     lines = [
-        "# Proposed from the table's names and values. Read each line: only you know what is known when a row is scored.",
+        "# Proposed from the table's names and values. Read each line: only you know what is known when a "
+        "row is scored.",
         "model:",
         f"  id: {_yaml(source.name.rpartition('/')[2].partition('.')[0][:100] or 'model')}",
         '  version: "1"',
         "  # owner: the team that answers for the model",
         "  # use: the decision that it supports",
         "data:",
-        *(f"  {key}:{'' if v is ... else ' ' + _yaml(v)}" + f"  # {visible(why)}" * bool(why) for key, v, why in entries),
+        *(
+            f"  {key}:{'' if v is ... else ' ' + _yaml(v)}" + f"  # {visible(why)}" * bool(why)
+            for key, v, why in entries
+        ),
         "  # segments: [a column to show results by]",
         "  # label_delay: how long an outcome takes to be known, such as 7d",
         *(["embeddings: {}  # raw features only"] if weights == "none" else embeddings),
@@ -84,17 +99,25 @@ def _yaml(value: Any) -> str:
 
 def _propose(cells: Cells) -> list[Entry]:
     rows, names = len(cells.table), [name for name in cells.names if not cells.is_opaque(name)]
-    distinct = {name: pc.count_distinct(cells.stored(name).cast("string")).as_py() for name in names}
+    distinct = {name: len(cells.table[name].unique()) for name in names}
     binary = [name for name in names if distinct[name] <= 8 and len(cells.categories(name).categories) == 2]
     targets = _best(binary, TARGET_WORDS) or binary
     entries, used, positive = [], set(targets if len(targets) == 1 else ()), None
     time_entry, time = _time(cells, [name for name in names if name not in used])
     entries.append(time_entry)
-    used |= {time_entry[1]} if isinstance(time_entry[1], str) else set(time_entry[1] if isinstance(time_entry[1], list) else ())
+    used |= (
+        {time_entry[1]}
+        if isinstance(time_entry[1], str)
+        else set(time_entry[1] if isinstance(time_entry[1], list) else ())
+    )
     if len(targets) != 1:
-        entries.append(("target", ..., f"{FILL_IN}: the outcome. Columns with two values: {listed(binary, 12) or 'none'}"))
+        entries.append(
+            ("target", ..., f"{FILL_IN}: the outcome. Columns with two values: {listed(binary, 12) or 'none'}")
+        )
     else:
-        entries.append(("target", targets[0], "it has two values" + ", and its name suggests the outcome" * (len(binary) > 1)))
+        entries.append(
+            ("target", targets[0], "it has two values" + ", and its name suggests the outcome" * (len(binary) > 1))
+        )
         try:
             positive = read_labels(cells, targets[0], None) == 1
         except InputError:
@@ -109,7 +132,11 @@ def _propose(cells: Cells) -> list[Entry]:
             used.update(found if key != "amount" else ())
 
     keyed = [name for name in names if _words(name)[-1] in ID_WORDS]
-    parties = [name for name in names if _words(name)[-1] in ENTITY_WORDS or (name in keyed and _best([name], ("id", *ENTITY_WORDS)))]
+    parties = [
+        name
+        for name in names
+        if _words(name)[-1] in ENTITY_WORDS or (name in keyed and _best([name], ("id", *ENTITY_WORDS)))
+    ]
     take("id", [name for name in keyed if distinct[name] == rows], "named like a key, and different in every row")
     repeated = [name for name in parties if 50 < distinct[name] < rows]
     take("entities", repeated, "keys that repeat: intervals allow for rows that share one", several=True)
@@ -120,10 +147,18 @@ def _propose(cells: Cells) -> list[Entry]:
         except InputError as error:
             problems[name] = str(error)
     numeric = [name for name, values in features.items() if isinstance(values, np.ndarray)]
-    take("weight", [n for n in numeric if _words(n) in (["sample", "weight"], ["sampling", "weight"])], "rows that each stands for")
+    take(
+        "weight",
+        [n for n in numeric if _words(n) in (["sample", "weight"], ["sampling", "weight"])],
+        "rows that each stands for",
+    )
     if doubtful := [name for name in numeric if _words(name) == ["weight"]]:
         looks_sampled = distinct[doubtful[0]] <= 10
-        take("weight", doubtful * looks_sampled, "few values, so taken as rows that each row stands for. Remove if it is not")
+        take(
+            "weight",
+            doubtful * looks_sampled,
+            "few values, so taken as rows that each row stands for. Remove if it is not",
+        )
     take("amount", _best(numeric, ("amount", "amt", "value")), "for the share of value caught; it stays a feature")
     excluded = {name: "a running number" for name in keyed if name not in used and distinct[name] == rows}
     if positive is not None:
@@ -137,10 +172,16 @@ def _propose(cells: Cells) -> list[Entry]:
 def _time(cells: Cells, names: list[str]) -> tuple[Entry, np.ndarray | None]:
     dates = [name for name in names if looks_like_dates(cells, name)]
     parts = [name for word in ("year", "month", "day") for name in names if _words(name)[-1] == word]
-    clocks = [name for name in names if _words(name)[-1] == "time" and ":" in str(cells.text(name)[0]) and name not in dates]
+    clocks = [
+        name
+        for name in names
+        if _words(name)[-1] == "time" and ":" in str(cells.text(name, rows=1)[0]) and name not in dates
+    ]
     named = [name for name in names if _words(name)[-1] in TIME_WORDS]
     if len(dates) > 1:
-        dates = [name for name in dates if _best([name], ("transaction", "trans", "tx", "txn", "event", "application"))] or dates
+        dates = [
+            name for name in dates if _best([name], ("transaction", "trans", "tx", "txn", "event", "application"))
+        ] or dates
     if len(dates) == 1:
         options, why = [dates + clocks[:1]], "it holds dates"
     elif not dates and len(parts) in (2, 3) and _words(parts[0])[-1] == "year":
@@ -148,9 +189,17 @@ def _time(cells: Cells, names: list[str]) -> tuple[Entry, np.ndarray | None]:
     else:
         options, why = [[name] for name in dates or _best(named, TIME_WORDS)], "its name suggests time"
     if not options:
-        return ("time", None, "no time column was found. This says that the file's order is time order: check that"), None
+        return (
+            "time",
+            None,
+            "no time column was found. This says that the file's order is time order: check that",
+        ), None
     if len(options) > 1:
-        return ("time", ..., f"{FILL_IN}: when each row was scored. Candidates: {listed([o[0] for o in options], 12)}"), None
+        return (
+            "time",
+            ...,
+            f"{FILL_IN}: when each row was scored. Candidates: {listed([o[0] for o in options], 12)}",
+        ), None
     try:
         return ("time", options[0] if len(options[0]) > 1 else options[0][0], why), read_times(cells, options[0])[0]
     except InputError as error:
@@ -164,5 +213,13 @@ def _leaks(features: dict[str, Any], positive: np.ndarray, time: np.ndarray | No
     if min(positive[rows].sum(), (~positive[rows]).sum()) < 4:
         return {}
     limit = policy_from({}).gates.leak_auc
-    aucs = {name: lone_auc(pd.Series(values[rows]), positive[rows]) for name, values in features.items() if values is not None}
-    return {name: f"alone it reaches AUC {auc:.3f}, so it may give the label away" for name, auc in aucs.items() if auc >= limit}
+    aucs = {
+        name: lone_auc(pd.Series(values[rows]), positive[rows])
+        for name, values in features.items()
+        if values is not None
+    }
+    return {
+        name: f"alone it reaches AUC {auc:.3f}, so it may give the label away"
+        for name, auc in aucs.items()
+        if auc >= limit
+    }

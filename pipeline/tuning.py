@@ -15,7 +15,7 @@ from .design import Design, arrays
 from .learners import Parameters, Training, learner
 
 SURVIVING_SHARE = 0.25
-FINALISTS = 2
+FINALISTS = 3
 NEGATIVE_SHARE = 0.05
 NEGATIVES_A_POSITIVE = 4
 NEGATIVES = (1000, 30_000)
@@ -47,7 +47,9 @@ def search(bench: Bench, stage: str, kind: str, design: Design, first_row: int) 
     candidates = [learner(kind).draw(random) for _ in range(bench.config.tuning.candidates)]
     described = bench.split.describe_folds(bench.positive)
     # The first fold drops the most candidates, so the folds with the most positives to judge by go first.
-    valid = sorted((at for at, fold in enumerate(described) if fold.valid), key=lambda at: -described[at].validation_positives)
+    valid = sorted(
+        (at for at, fold in enumerate(described) if fold.valid), key=lambda at: -described[at].validation_positives
+    )
     sizes = field_sizes(len(candidates), len(valid))
     bench.workshop.plan(stage, sum(sizes))
     scores = np.zeros((len(candidates), len(described)))

@@ -13,7 +13,7 @@ FIRST_FOLD = 0.35
 
 
 def cut_windows(time: np.ndarray, clock: Clock, plan: WindowPlan, *, folds: int, delay: float = 0.0) -> Split:
-    """`time` is sorted. A delay leaves a gap before the holdout, and the other windows are cut from the rows before it."""
+    """`time` is sorted. A delay leaves a gap before the holdout; the other windows share the rows before that."""
     shares = np.cumsum(plan.fractions).round(12)
     if plan.cuts:
         edges = [int(edge) for edge in np.searchsorted(time, parse_cuts(plan.cuts, clock))]
@@ -24,7 +24,9 @@ def cut_windows(time: np.ndarray, clock: Clock, plan: WindowPlan, *, folds: int,
         known = int(np.searchsorted(time, time[holdout] - delay))
         if not plan.cuts:
             edges = _at_changes(time, [int(known * share / shares[3]) for share in shares[:3]], 0, known)
-    context, train, validation, calibration = (slice(*pair) for pair in pairwise([0, *(min(e, known) for e in edges[:3]), known]))
+    context, train, validation, calibration = (
+        slice(*pair) for pair in pairwise([0, *(min(e, known) for e in edges[:3]), known])
+    )
     start, stop = train.start, validation.stop
     wanted = np.linspace(FIRST_FOLD * (stop - start), stop - start, folds + 1)[:-1].astype(int) + start
     slices = [slice(a, b) for a, b in pairwise([*_at_changes(time, wanted.tolist(), start, stop), stop]) if b > a]

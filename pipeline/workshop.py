@@ -73,7 +73,10 @@ class Workshop:
 
     @property
     def stages(self) -> list[Stage]:
-        return [Stage(name=n, seconds=round(a.seconds, 3), tasks=a.tasks, cached=a.cached) for n, a in self._accounts.items()]
+        return [
+            Stage(name=n, seconds=round(a.seconds, 3), tasks=a.tasks, cached=a.cached)
+            for n, a in self._accounts.items()
+        ]
 
     def _keep(self, stage: str, key: str, result: Arrays, started: float) -> Arrays:
         result = {**result, "seconds": time.perf_counter() - started}

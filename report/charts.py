@@ -7,6 +7,8 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from ..evidence.record.base import Estimate
@@ -44,26 +46,35 @@ LINES: Sequence[dict[str, Any]] = (
     {"color": "0.5", "linestyle": (0, (6, 1.5, 1, 1.5))},
 )
 REFERENCE: dict[str, Any] = {"color": "0.5", "linewidth": 0.7, "linestyle": (0, (2, 2))}
-LABEL_LENGTH = 34
-INCHES_A_LETTER = 0.072
+LABEL_INCHES = 2.1
 
 
-def canvas(height: float, *, left: float = 0.7, right: float = 0.3, bottom: float = 0.5, top: float = 0.12, **grid: Any) -> tuple[Figure, Any]:
+def canvas(
+    height: float, *, left: float = 0.7, right: float = 0.3, bottom: float = 0.5, top: float = 0.12, **grid: Any
+) -> tuple[Figure, Any]:
     """Margins are in inches. Setting them spares matplotlib a trial drawing."""
     figure = Figure((WIDTH, height))
     margins = {"left": left / WIDTH, "right": 1 - right / WIDTH, "bottom": bottom / height, "top": 1 - top / height}
     return figure, figure.subplots(gridspec_kw=margins | {"wspace": 0.3, "hspace": 0.15}, **grid)
 
 
+def _inches(text: str) -> float:
+    return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
+
+
 def label(name: str) -> str:
-    """Long names lose their middle here; the table beside a figure has them whole."""
-    name = visible(name)
-    half = LABEL_LENGTH // 2
-    return name if len(name) <= LABEL_LENGTH else f"{name[: half - 1]}…{name[-half:]}"
+    """Long names lose their middle here; the record and the tables have them whole."""
+    shown = name = visible(name)
+    for kept in range(min(len(name) // 2, 30), 0, -1):
+        if _inches(shown) <= LABEL_INCHES:
+            break
+        shown = f"{name[: kept - 1]}…{name[-kept:]}"
+    return shown
 
 
 def room_for(names: Sequence[str]) -> float:
-    return 0.3 + max(sum(1.45 if letter.isupper() else 2 if ord(letter) > 0x2E80 else 1 for letter in label(name)) for name in names) * INCHES_A_LETTER * 0.9
+    """With a margin, since a browser may draw the text in a wider font."""
+    return 0.25 + 1.12 * max(_inches(label(name)) for name in names)
 
 
 def log_axis(axes: Axes, which: str, low: float, high: float, *, as_percent: bool = False) -> None:
@@ -81,14 +92,19 @@ def percent_ticks() -> FuncFormatter:
 
 def reaches(estimates: Sequence[Estimate]) -> list[list[float]]:
     """The lengths of error bars."""
-    return [[max(each.value - each.low, 0) for each in estimates], [max(each.high - each.value, 0) for each in estimates]]
+    return [
+        [max(each.value - each.low, 0) for each in estimates],
+        [max(each.high - each.value, 0) for each in estimates],
+    ]
 
 
-def forest(names: Sequence[str], estimates: Sequence[Estimate], xlabel: str) -> Figure:
-    """Differences with their intervals, one a line, against zero."""
+def forest(names: Sequence[str], estimates: Sequence[Estimate], xlabel: str, reference: float = 0) -> Figure:
+    """Estimates with their intervals, one a line."""
     figure, axes = canvas(0.7 + 0.2 * len(names), left=room_for(names))
-    axes.errorbar([each.value for each in estimates], range(len(names)), xerr=reaches(estimates), fmt="o", color="black")
-    axes.axvline(0, **REFERENCE)
+    axes.errorbar(
+        [each.value for each in estimates], range(len(names)), xerr=reaches(estimates), fmt="o", color="black"
+    )
+    axes.axvline(reference, **REFERENCE)
     axes.set_yticks(range(len(names)), [label(name) for name in names])
     axes.set(xlabel=xlabel, ylim=(len(names) - 0.4, -0.6))
     axes.locator_params(axis="x", nbins=6)

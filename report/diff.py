@@ -14,7 +14,6 @@ from ..validation.changes import compare
 from .wording import ABSENT, movement, review_sentence, turnover_sentence
 
 
-
 class Side(Part):
     label: str
     verification: Verification
@@ -52,12 +51,20 @@ class Diff(Part):
         if self.changes and self.changes.none and not self.needs_review:
             yield self.headline
             return
-        yield from ("1. Integrity", f"  old  {self.old.label}: {self.old.standing}", f"  new  {self.new.label}: {self.new.standing}")
+        yield from (
+            "1. Integrity",
+            f"  old  {self.old.label}: {self.old.standing}",
+            f"  new  {self.new.label}: {self.new.standing}",
+        )
         if changes := self.changes:
             yield from ("2. Comparability", f"  {changes.comparability}", "3. Review, by the older policy")
             yield from [f"  {each.rule}: {each.reason}" for each in changes.review] or ["  No rule calls for review."]
             yield from ("4. The bar", *(list(map(_change, changes.bar)) or ["  Not moved."]))
-            yield from ("5. Inputs", *(list(map(_change, changes.inputs)) or ["  No change."]), *[f"  {changes.cause}"] * bool(changes.cause))
+            yield from (
+                "5. Inputs",
+                *(list(map(_change, changes.inputs)) or ["  No change."]),
+                *[f"  {changes.cause}"] * bool(changes.cause),
+            )
             yield from ("6. Results", *([f"  {movement(each)}" for each in changes.results] or ["  No change."]))
             yield from [f"  {turnover_sentence(changes)}"] * bool(changes.turnover)
             yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))
@@ -76,7 +83,10 @@ def diff(old: Path | str, new: Path | str, *, out: Path | str | None = None, tru
         one, other = (Side(label=each.path, verification=each) for each in checked)
         return Diff(old=one, new=other, changes=None)
     before, after = dossiers
-    one, other = (Side(label=f"{d.record.model.label} ({d.record.run.id})", verification=v) for d, v in zip(dossiers, checked, strict=True))
+    one, other = (
+        Side(label=f"{d.record.model.label} ({d.record.run.id})", verification=v)
+        for d, v in zip(dossiers, checked, strict=True)
+    )
     result = Diff(old=one, new=other, changes=compare(before.record, after.record, before.scores, after.scores))
     if out:
         from .documents import Look, write_documents

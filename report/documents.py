@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from ..evidence.record import Record, parse_record
 from ..evidence.sealing import require_outside
 from ..evidence.trust import Trust
 from ..evidence.verification import open_verified, verify_dossier
-from . import markdown, wording
+from . import charts, figures, markdown, wording
 from .quarto import Quarto, find_quarto
 
 TEMPLATES = PACKAGE / "templates"
@@ -55,8 +56,6 @@ def make_documents(
     name: str, record: Record, values: Mapping[str, Any], formats: Sequence[str], look: Look, quarto: Quarto
 ) -> dict[str, bytes]:
     """`<name>.<format>` for each format, from the template `<name>.qmd.j2`."""
-    from . import charts, figures
-
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
         source.mkdir()
@@ -68,7 +67,13 @@ def make_documents(
 
         exhibits = markdown.Exhibits(draw)
         logo = look.logo and Path(shutil.copyfile(look.logo, source / f"logo{look.logo.suffix.lower()}")).name
-        given = {"r": record, "logo": logo, "table": exhibits.table, "figure": exhibits.figure, "leading_models": figures.leading_models}
+        given = {
+            "r": record,
+            "logo": logo,
+            "table": exhibits.table,
+            "figure": exhibits.figure,
+            "leading_models": figures.leading_models,
+        }
         (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", look, {**given, **values}), "utf-8")
         for file in STYLING:
             shutil.copyfile(next(folder / file for folder in look.folders if (folder / file).exists()), source / file)
@@ -80,13 +85,17 @@ def make_documents(
 
         def render_one(kind: str) -> bytes:
             folder = Path(shutil.copytree(source, Path(scratch, kind)))  # two Quartos cannot share a project
-            quarto.render(folder, f"{name}.qmd", FORMATS[kind], epoch=int(record.run.started.timestamp()), fonts=[charts.FONTS])
+            quarto.render(
+                folder, f"{name}.qmd", FORMATS[kind], epoch=int(record.run.started.timestamp()), fonts=[charts.FONTS]
+            )
             if not (folder / f"{name}.{kind}").exists():
                 raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
             return (folder / f"{name}.{kind}").read_bytes()
 
         with ThreadPoolExecutor(len(formats)) as pool:
-            return {f"{name}.{kind}": content for kind, content in zip(formats, pool.map(render_one, formats), strict=True)}
+            return {
+                f"{name}.{kind}": content for kind, content in zip(formats, pool.map(render_one, formats), strict=True)
+            }
 
 
 def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
@@ -97,21 +106,31 @@ def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
     )
-    helpers = {name: getattr(text, name) for name in ("count", "counted", "fixed", "interval", "listed", "percent", "significant")}
+    helpers = {
+        name: getattr(text, name)
+        for name in ("count", "counted", "fixed", "interval", "listed", "percent", "significant")
+    }
     environment.globals.update(helpers, say=wording, period=periods.period, row=markdown.row, strong=markdown.strong)
+    environment.globals.update(with_code=markdown.with_code, with_tag=markdown.with_tag)
     environment.filters.update(cell=markdown.cell, align=lambda value: "l" if isinstance(value, str) else "r")
     try:
         return environment.get_template(template).render(values)
     except jinja2.TemplateError as error:
         place = f"{error.filename}, line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
-        raise InputError(f"The template {place} is at fault: {error}. Compare it with the one in {TEMPLATES}.") from error
+        raise InputError(
+            f"The template {place} is at fault: {error}. Compare it with the one in {TEMPLATES}."
+        ) from error
 
 
-def report_documents(record: Record, digest: str, formats: Sequence[str], look: Look, quarto: Quarto) -> dict[str, bytes]:
+def report_documents(
+    record: Record, digest: str, formats: Sequence[str], look: Look, quarto: Quarto
+) -> dict[str, bytes]:
     return make_documents("report", record, {"digest": digest}, formats, look, quarto)
 
 
-def write_documents(name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, look: Look) -> list[Path]:
+def write_documents(
+    name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, look: Look
+) -> list[Path]:
     formats = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
     if not formats or set(formats) - set(FORMATS):
         raise InputError(f"--to {','.join(formats)}: choose from {', '.join(FORMATS)}.")
@@ -147,9 +166,9 @@ def render(
     return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), look)
 
 
-def cover(path: Path | str, out: Path | str, *, to: Sequence[str] | str = ("pdf",), trust: Path | str | None = None) -> list[Path]:
+def cover(
+    path: Path | str, out: Path | str, *, to: Sequence[str] | str = ("pdf",), trust: Path | str | None = None
+) -> list[Path]:
     """A one-page sheet of a verified dossier's sign-offs, written outside it."""
-    from datetime import date
-
     dossier, verification = open_verified(path, trust)
     return write_documents("cover", dossier.record, {"v": verification, "today": date.today()}, to, Path(out), Look())

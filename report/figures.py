@@ -22,6 +22,15 @@ def leading_models(record: Record) -> list[str]:
     return list(dict.fromkeys([*first, *(name for name, model in record.models.items() if model.view == "headline")]))
 
 
+def at_a_glance(record: Record) -> Figure:
+    names = leading_models(record)[: len(LINES)]
+    estimates = [record.models[name].holdout.average_precision for name in names]
+    title = "Average precision, with 95% intervals (dashed: chance)"
+    figure = forest(names, estimates, title, record.windows["holdout"].prevalence or 0)
+    figure.axes[0].set_xlim(-0.005, None)
+    return figure
+
+
 def precision_recall(record: Record) -> Figure:
     assert record.subject
     names = leading_models(record)[: len(LINES)]
@@ -33,9 +42,13 @@ def precision_recall(record: Record) -> Figure:
     handles.append(axes.axhline(record.windows["holdout"].prevalence, **REFERENCE))
     frozen = record.subject.threshold
     if frozen.precision:
-        handles += axes.plot(frozen.recall.value, frozen.precision.value, "o", color="black", mfc="white", ms=6, zorder=10)
+        handles += axes.plot(
+            frozen.recall.value, frozen.precision.value, "o", color="black", mfc="white", ms=6, zorder=10
+        )
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(-0.01, 1.01), ylim=(-0.03, 1.03))
-    axes.legend(handles, [*labels, "chance", "frozen threshold"][: len(handles)], loc="upper left", bbox_to_anchor=(1.01, 1))
+    axes.legend(
+        handles, [*labels, "chance", "frozen threshold"][: len(handles)], loc="upper left", bbox_to_anchor=(1.01, 1)
+    )
     return figure
 
 
@@ -61,11 +74,18 @@ def reliability(record: Record) -> Figure:
     assert calibration
     figure, axes = canvas(2.8, left=1.5, right=1.2)
     predicted = np.maximum([each.predicted for each in calibration.bins], SMALLEST_SHARE)
-    value, low, high = np.array([(each.observed.value, each.observed.low, each.observed.high) for each in calibration.bins]).T
+    value, low, high = np.array(
+        [(each.observed.value, each.observed.low, each.observed.high) for each in calibration.bins]
+    ).T
     found = value > 0
-    least, most = max(min(predicted.min(), high.min(), *low[found]), SMALLEST_SHARE) / 2, 1.4 * max(predicted.max(), high.max())
+    least, most = (
+        max(min(predicted.min(), high.min(), *low[found]), SMALLEST_SHARE) / 2,
+        1.4 * max(predicted.max(), high.max()),
+    )
     axes.plot([least, most], [least, most], **REFERENCE)
-    axes.errorbar(predicted[found], value[found], yerr=[(value - low)[found], (high - value)[found]], fmt="o", color="black")
+    axes.errorbar(
+        predicted[found], value[found], yerr=[(value - low)[found], (high - value)[found]], fmt="o", color="black"
+    )
     axes.plot(predicted[~found], high[~found], "v", color="black", mfc="white")
     for which in "xy":
         log_axis(axes, which, least, most, as_percent=True)
@@ -79,7 +99,15 @@ def base_rate(record: Record) -> Figure:
     end = record.windows["holdout"].end or points[-1].start
     edges = np.array([*(each.start for each in points), end])
     rates = [each.rate for each in points]
-    axes.errorbar((edges[1:] + edges[:-1]) / 2, [each.value for each in rates], yerr=reaches(rates), fmt="o-", color="black", ms=3, elinewidth=0.6)
+    axes.errorbar(
+        (edges[1:] + edges[:-1]) / 2,
+        [each.value for each in rates],
+        yerr=reaches(rates),
+        fmt="o-",
+        color="black",
+        ms=3,
+        elinewidth=0.6,
+    )
     starts = {name: window.start for name, window in record.windows.items() if window.start is not None}
     for at, ((name, start), stop) in enumerate(zip(starts.items(), [*list(starts.values())[1:], end], strict=True)):
         axes.axvspan(start, stop, color="0.93" if at % 2 else "white", zorder=0, linewidth=0)
@@ -102,7 +130,10 @@ def drivers(record: Record) -> Figure:
 
 def study_curves(_: Record, study: Study) -> Figure:
     figure, axes = canvas(2.3, right=0.65 + room_for([each.name for each in study.curves]))
-    lines = [axes.plot(each.x, each.y, marker=marker, **style)[0] for each, style, marker in zip(study.curves, LINES, "osD^v", strict=False)]
+    lines = [
+        axes.plot(each.x, each.y, marker=marker, **style)[0]
+        for each, style, marker in zip(study.curves, LINES, "osD^v", strict=False)
+    ]
     sizes = [x for each in study.curves for x in each.x]
     log_axis(axes, "x", min(sizes) / 1.5, max(sizes) * 1.5)
     axes.set(xlabel=study.columns[0], ylabel="Average precision", ylim=(0, None))
@@ -113,7 +144,9 @@ def study_curves(_: Record, study: Study) -> Figure:
 def study_densities(_: Record, study: Study) -> Figure:
     figure, grid = canvas(3.3, left=0.5, bottom=0.1, top=0.3, nrows=2, ncols=len(study.densities), squeeze=False)
     for column, density in zip(grid.T, study.densities, strict=True):
-        for axes, shares, name in zip(column, (density.negatives, density.positives), ("Negatives", "Positives"), strict=True):
+        for axes, shares, name in zip(
+            column, (density.negatives, density.positives), ("Negatives", "Positives"), strict=True
+        ):
             axes.grid(False)
             axes.pcolormesh(np.sqrt(shares), cmap="Greys", vmin=0)
             axes.set(xticks=[], yticks=[], ylabel=name if density is study.densities[0] else "")
@@ -122,7 +155,19 @@ def study_densities(_: Record, study: Study) -> Figure:
     return figure
 
 
-FIGURES = {each.__name__: each for each in (precision_recall, run_time, reliability, base_rate, drivers, study_curves, study_densities)}
+FIGURES = {
+    each.__name__: each
+    for each in (
+        at_a_glance,
+        precision_recall,
+        run_time,
+        reliability,
+        base_rate,
+        drivers,
+        study_curves,
+        study_densities,
+    )
+}
 
 
 def draw(record: Record, name: str, arguments: tuple, paths: list[Path]) -> None:
@@ -132,4 +177,8 @@ def draw(record: Record, name: str, arguments: tuple, paths: list[Path]) -> None
         warnings.filterwarnings("ignore", "Glyph")  # the text stays text, and the viewer's fonts draw it
         figure = FIGURES[name](record, *arguments)
         for path in paths:
-            figure.savefig(path, dpi=170, metadata={"Date": None, "Creator": None, "Type": None, "Format": None} if path.suffix == ".svg" else {})
+            figure.savefig(
+                path,
+                dpi=170,
+                metadata={"Date": None, "Creator": None, "Type": None, "Format": None} if path.suffix == ".svg" else {},
+            )

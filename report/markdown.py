@@ -11,17 +11,32 @@ from ..evidence.record.base import Estimate
 from ..evidence.text import UNDEFINED, count, interval, significant, visible
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_ESCAPE = re.compile(r"\\(.)|\*\*")
-LONGEST_WORD, LONGEST_CELL = 22, 48
+_ESCAPE = re.compile(r"\\(.)|\*\*|\{\.tag\}")
+LONGEST_WORD, LONGEST_CELL, PADDING, PAGE_LETTERS = 16, 48, 2, 118
 
 
 def inert(value: object) -> Markup:
     """One line with every ASCII punctuation mark escaped: no shortcode, tag or markup survives it."""
-    return value if isinstance(value, Markup) else Markup(_PUNCTUATION.sub(r"\\\g<0>", visible("" if value is None else value)))
+    if isinstance(value, Markup):
+        return value
+    edged = visible(f"|{'' if value is None else value}|")[1:-1]  # a space at either end may part it from a neighbour
+    return Markup(_PUNCTUATION.sub(r"\\\g<0>", edged))
+
+
+def with_code(text: str) -> Markup:
+    """Our own advice, with settings as code. Shortcodes expand in code, so only plain names qualify."""
+    parts = re.split(r"`([\w.: ]+)`", text, flags=re.ASCII)
+    return Markup("".join(f"`{part}`" if at % 2 else str(inert(part)) for at, part in enumerate(parts)))
+
+
+def with_tag(text: str, tag: str) -> Markup:
+    """Text, and under it an id in small type."""
+    return Markup(f"{inert(text)} [{inert(tag)}]{{.tag}}")
 
 
 def strong(value: object, when: object = True) -> Markup:
-    return Markup(f"**{inert(value)}**") if when and inert(value) else inert(value)
+    text = inert(value).strip()
+    return Markup(f"**{text}**") if when and text else text
 
 
 def cell(value: object) -> str:
@@ -54,9 +69,12 @@ class Exhibits:
             return Markup()
         heads = [str(inert(each)) for each in headers]
         align = align.ljust(len(heads), align[-1])
-        widths = [_width(head, column, side) for head, column, side in zip(heads, zip(*rows, strict=True), align, strict=False)]
+        widths = _widths(heads, rows, align)
         # Pandoc reads a column's share of the page from its number of dashes.
-        rules = [":" * (side == "l") + "-" * (width * 8) + ":" * (side == "r") for width, side in zip(widths, align, strict=False)]
+        rules = [
+            ":" * (side == "l") + "-" * (width * 8) + ":" * (side == "r")
+            for width, side in zip(widths, align, strict=False)
+        ]
         lines = "\n".join(f"| {' | '.join(cells)} |" for cells in (heads, rules, *rows))
         self.tables += bool(caption)
         label = f"::: {{.caption-line}}\n**Table {self.tables}.** {inert(caption)}\n:::\n\n" if caption else ""
@@ -64,15 +82,19 @@ class Exhibits:
         return Markup(f"\n:::: {{.{kind}}}\n{label}{lines}\n::::\n")
 
     def figure(self, name: str, caption: str, *arguments: object) -> Markup:
-        self.figures += 1
-        image = f'![]({self.draw(name, *arguments)}){{width=100% fig-alt="Figure {self.figures}: {name.replace("_", " ")}"}}'
-        return Markup(f"\n:::: {{.plate}}\n{image}\n\n::: {{.legend-line}}\n**Figure {self.figures}.** {inert(caption)}\n:::\n::::\n")
+        self.figures += bool(caption)
+        image = f'![]({self.draw(name, *arguments)}){{width=100% fig-alt="Chart: {name.replace("_", " ")}"}}'
+        label = f"\n::: {{.legend-line}}\n**Figure {self.figures}.** {inert(caption)}\n:::\n" if caption else ""
+        return Markup(f"\n:::: {{.plate}}\n{image}\n{label}::::\n")
 
 
-def _width(head: str, column: Sequence[str], side: str) -> int:
-    """Figures are never broken across lines. Prose gets room by its length, and at least for its longest word."""
-    head, *cells = (_ESCAPE.sub(r"\1", each) for each in (head, *column))
-    word = min(max(map(len, " ".join([head, *cells, "-"]).split())), LONGEST_WORD)
-    longest = max(map(len, cells))
-    typical = longest if side == "r" else (longest + 2 * sum(map(len, cells)) // len(cells)) // 3
-    return max(word, min(typical, LONGEST_CELL)) + 3
+def _widths(heads: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> list[int]:
+    """In letters. Figures get their full length. Prose shares what is left, and keeps room for its longest word."""
+    least, wanted = [], []
+    for side, *column in zip(align, heads, *rows, strict=False):
+        head, *cells = (_ESCAPE.sub(r"\1", each) for each in column)
+        word, lengths = min(max(map(len, " ".join([head, *cells, "-"]).split())), LONGEST_WORD), list(map(len, cells))
+        least.append(PADDING + max(word + 1, max(lengths) * (side == "r")))
+        wanted.append(max(least[-1], PADDING + min((max(lengths) + 2 * sum(lengths) // len(cells)) // 3, LONGEST_CELL)))
+    granted = min(max(PAGE_LETTERS - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
+    return [round(low + granted * (high - low)) for low, high in zip(least, wanted, strict=True)]

@@ -18,7 +18,21 @@ PINNED = "1.9.38"
 SUPPORTED = ">=1.9,<2"
 TIMEOUT_SECONDS = 600
 # Quarto sees no other variable, so no token can reach a document.
-_PASSED_ON = ("PATH", "HOME", "LANG", "LC_", "TMP", "TEMP", "XDG_", "QUARTO_", "DENO_", "TYPST_", "SYSTEMROOT", "LOCALAPPDATA", "APPDATA")
+_PASSED_ON = (
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_",
+    "TMP",
+    "TEMP",
+    "XDG_",
+    "QUARTO_",
+    "DENO_",
+    "TYPST_",
+    "SYSTEMROOT",
+    "LOCALAPPDATA",
+    "APPDATA",
+)
 
 
 @dataclass(frozen=True)
@@ -27,12 +41,26 @@ class Quarto:
     version: str
 
     def render(self, folder: Path, source: str, to: str, *, epoch: int, fonts: Sequence[Path] = ()) -> None:
-        environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON) and name != "QUARTO_PROFILE"}
-        environment |= {"NO_COLOR": "1", "SOURCE_DATE_EPOCH": str(epoch), "TYPST_FONT_PATHS": os.pathsep.join(map(str, fonts))}
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name.startswith(_PASSED_ON) and name != "QUARTO_PROFILE"
+        }
+        environment |= {
+            "NO_COLOR": "1",
+            "SOURCE_DATE_EPOCH": str(epoch),
+            "TYPST_FONT_PATHS": os.pathsep.join(map(str, fonts)),
+        }
         command = [self.program, "render", source, "--to", to]
         try:
             subprocess.run(
-                command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=TIMEOUT_SECONDS
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+                timeout=TIMEOUT_SECONDS,
             )
         except (OSError, subprocess.SubprocessError) as error:
             said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
@@ -66,7 +94,9 @@ def _supported(program: str | None) -> Quarto | None:
     if not program:
         return None
     try:
-        version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True, timeout=60).stdout.strip()
+        version = subprocess.run(
+            [program, "--version"], capture_output=True, text=True, check=True, timeout=60
+        ).stdout.strip()
         return Quarto(Path(program).absolute(), version) if version in SpecifierSet(SUPPORTED) else None
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
@@ -82,7 +112,9 @@ def _install(prefix: Path, launcher: Path) -> None:
     from ..evidence.files import write_whole
 
     async def install() -> None:
-        records = await rattler.solve(["conda-forge"], [f"quarto={PINNED}"], virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve(
+            ["conda-forge"], [f"quarto={PINNED}"], virtual_packages=rattler.VirtualPackage.detect()
+        )
         await rattler.install(records, target_prefix=prefix, show_progress=False)
 
     advice = f"Install Quarto {SUPPORTED} yourself and put it on PATH, or set QUARTO_PATH."

@@ -11,6 +11,7 @@ from ..evidence.text import count, counted, fixed, interval, listed, percent, si
 if TYPE_CHECKING:
     from ..evidence.record import Record
     from ..evidence.record.judgements import Changes, Finding, Movement
+    from ..evidence.record.results import Pair
     from ..evidence.verification import Verification
 
 ABSENT = "(none)"
@@ -30,7 +31,10 @@ def verdict(record: Record) -> tuple[str, str]:
     """A headline, and the figures behind it."""
     if not record.subject or not record.diagnostics:
         first = record.findings[0]
-        return f"The run was stopped: {first.title[0].lower()}{first.title[1:]}.", f"Check {first.id}: {first.evidence}."
+        return (
+            f"The run was stopped: {first.title[0].lower()}{first.title[1:]}.",
+            f"Check {first.id}: {first.evidence}.",
+        )
     name, figures, holdout = record.diagnostics.model, record.subject.holdout, record.windows["holdout"]
     basis = f"on {counted(holdout.positives, record.model.event)}"
     alone = (
@@ -39,20 +43,45 @@ def verdict(record: Record) -> tuple[str, str]:
     )
     chance = "no better than chance" if figures.roc_auc.low <= 0.5 else "little or no better than chance"
     if not (found := record.comparison):
-        return f"{name} is {'clearly better than chance' if record.subject.skilled else chance}.", f"{alone} No other model was given."
+        return (
+            f"{name} is {'clearly better than chance' if record.subject.skilled else chance}.",
+            f"{alone} No other model was given.",
+        )
     incumbent = record.models[found.incumbent]
     if not record.subject.skilled and not incumbent.skilled:
-        return f"The candidate, {name}, is {chance}.", f"{alone} The incumbent has no useful skill either, so neither is preferred."
-    relation = {"better": "is better than", "worse": "is worse than", "inconclusive": "is not shown to be better or worse than"}
+        return (
+            f"The candidate, {name}, is {chance}.",
+            f"{alone} The incumbent has no useful skill either, so neither is preferred.",
+        )
+    relation = {
+        "better": "is better than",
+        "worse": "is worse than",
+        "inconclusive": "is not shown to be better or worse than",
+    }
     difference = found.difference
     detail = (
-        f"Average precision is {fixed(figures.average_precision.value)} against {fixed(incumbent.holdout.average_precision.value)}: "
+        f"Average precision is {fixed(figures.average_precision.value)} against "
+        f"{fixed(incumbent.holdout.average_precision.value)}: "
         f"a difference of {fixed(difference.value, signed=True)} (95% interval {fixed(difference.low, signed=True)} to "
         f"{fixed(difference.high, signed=True)}), {basis}."
     )
     if found.verdict == "inconclusive":
         detail += f" The smallest gain that this holdout would reliably detect is {fixed(found.detectable_gain)}."
-    return f"{found.verdict.capitalize()}: the candidate, {name}, {relation[found.verdict]} the incumbent, {found.incumbent}.", detail
+    if not record.subject.skilled:
+        return (
+            f"The candidate, {name}, is {chance}, and {relation[found.verdict]} the incumbent, {found.incumbent}.",
+            detail,
+        )
+    return (
+        f"{found.verdict.capitalize()}: the candidate, {name}, {relation[found.verdict]} the incumbent, "
+        f"{found.incumbent}.",
+        detail,
+    )
+
+
+def reading(record: Record, pair: Pair) -> str:
+    useless = not any(record.models[name].skilled for name in (pair.candidate, pair.incumbent))
+    return "neither has useful skill" if useless else pair.verdict
 
 
 def gates(record: Record) -> str:
@@ -68,7 +97,9 @@ def gates(record: Record) -> str:
         )
         if statuses[status]
     ]
-    return f"{'Failed' if record.blocked else 'None failed'}. Of {counted(len(record.checks), 'check')}, {listed(parts)}."
+    return (
+        f"{'Failed' if record.blocked else 'None failed'}. Of {counted(len(record.checks), 'check')}, {listed(parts)}."
+    )
 
 
 def holdout(record: Record) -> str:
@@ -84,7 +115,8 @@ def threshold(record: Record) -> str:
     daily = f" ({significant(found.alerts_per_day)} a day)" if found.alerts_per_day else ""
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
     return (
-        f"Set for {record.threshold_rule}, it raised {'about ' * record.data.weighted}{counted(found.alerts, 'alert')}{daily}, "
+        f"Set for {record.threshold_rule}, it raised "
+        f"{'about ' * record.data.weighted}{counted(found.alerts, 'alert')}{daily}, "
         f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
         f"{count(record.windows['holdout'].positives)}: recall {interval(found.recall, form=percent)}{value}."
     )
@@ -106,7 +138,9 @@ def finding(each: Finding) -> str:
 
 def review_sentence(changes: Changes) -> str:
     if not changes.review:
-        return "No change." if changes.none else "There are changes, but the older policy does not call for review again."
+        return (
+            "No change." if changes.none else "There are changes, but the older policy does not call for review again."
+        )
     return f"The older policy calls for review again: {'; '.join(each.reason for each in changes.review)}."
 
 
@@ -126,7 +160,11 @@ def figure_text(movement: Movement, value: float | None) -> str:
 def standing(verification: Verification) -> str:
     """Where a verified dossier is in its approval."""
     last = verification.signoffs[-1] if verification.signoffs else None
-    state = {"unsubmitted": "not yet submitted", "objected": "the validator objects", "lapsed": "the approval has lapsed"}
+    state = {
+        "unsubmitted": "not yet submitted",
+        "objected": "the validator objects",
+        "lapsed": "the approval has lapsed",
+    }
     told = state.get(str(verification.state), str(verification.state)).capitalize()
     if last and verification.state == "approved":
         told += f" until {last.until}" + ", with conditions" * any(each.conditions for each in verification.signoffs)
@@ -144,5 +182,3 @@ def hundredths(value: float) -> str:
 def movement(each: Movement) -> str:
     paired = f", paired {interval(each.paired, signed=True)}" if each.paired else ""
     return f"{each.model}: {each.figure} {figure_text(each, each.old)} -> {figure_text(each, each.new)}{paired}"
-
-

@@ -9,6 +9,21 @@ local word_styles = {
   ["legend-line"] = "Image Caption",
 }
 
+-- Typst reads "--", "...", "-?" and a leading "-1" as shorthands, and pandoc leaves them be.
+function Str(word)
+  if FORMAT == "typst" and (word.text:find("%-[%-%?]") or word.text:find("%.%.%.") or word.text:find("^%-%d")) then
+    return pandoc.RawInline("typst", '#"' .. word.text:gsub('[\\"]', "\\%0") .. '";')
+  end
+end
+
+function Span(span)
+  if span.classes[1] == "tag" and FORMAT == "typst" then
+    span.content:insert(1, pandoc.RawInline("typst", "#tag["))
+    span.content:insert(pandoc.RawInline("typst", "];"))
+    return span.content
+  end
+end
+
 function Div(div)
   local class = div.classes[1]
   if not styled[class] then return nil end

@@ -5,7 +5,7 @@
 #set document(title: [$running$])
 #set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "GB", hyphenate: false, ligatures: false)
 #set smartquote(enabled: false)
-#set par(leading: 0.58em, spacing: 0.9em)
+#set par(leading: 0.58em, spacing: 1.05em)
 #set page(
   paper: "a4",
   margin: (x: 22mm, top: 24mm, bottom: 22mm),
@@ -26,8 +26,8 @@
 #show heading.where(level: 1): set block(above: 2em, below: 0.8em)
 #show heading.where(level: 2): it => block(above: 1.4em, below: 0.7em, sticky: true, text(11pt, it.body))
 #show raw: set text(0.95em)
-// A long name or digest may break anywhere, with no character added to it.
-#show regex("[^\s]{23,}"): it => it.text.clusters().map(box).join()
+// A name or digest that is wider than its line breaks anywhere, with no character added to it.
+#show regex("[^\s]{17,}"): it => box(it.text.clusters().map(box).join())
 
 #set table(inset: (x: 4pt, y: 3.4pt), stroke: (_, y) => (top: if y == 0 { 0.8pt } else if y > 1 { 0.25pt + luma(215) }))
 #set table.hline(stroke: 0.45pt)
@@ -43,6 +43,7 @@
 #let legend-line(body) = block(above: 0.4em, text(9pt, body))
 #let plate(body) = block(breakable: false, above: 1.3em, below: 1.3em, body)
 #let lead(body) = block(sticky: true, text(11pt, body))
+#let tag(body) = block(above: 0.45em, text(0.88em, soft, body))
 #let note(body) = text(9pt, soft, body)
 #let finding(body) = block(breakable: false, stroke: (left: 1pt + luma(190)), inset: (left: 9pt, y: 2pt), above: 1.1em, {
   set par(spacing: 0.62em)

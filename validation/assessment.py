@@ -85,8 +85,8 @@ def verdict(difference: Estimate, minimum: float) -> Verdict:
 
 
 def _view(name: str) -> View:
-    views: tuple[View, ...] = ("base", "refit", "calibrated")
-    return next((view for view in views if name.endswith(f":{view}")), "headline")
+    views: dict[str, View] = {":base": "base", ":refit": "refit", ":calibrated": "calibrated"}
+    return views.get(name[name.rfind(":") :], "headline")
 
 
 def _judge(sheet: Scoresheet, brief: Brief, name: str) -> tuple[ModelResult, Resampled]:
@@ -157,7 +157,9 @@ def _diagnose(sheet: Scoresheet, brief: Brief, result: ModelResult) -> Diagnosti
     name, holdout, least = brief.candidate, sheet.bootstrap, brief.policy.min_group_rows
     probabilities = name if result.calibration else f"{name}:calibrated"
     score, time = sheet.holdout(name), sheet.holdout("time")
-    slicer = Slicer(holdout, score, sheet.holdout(probabilities), score >= result.threshold.value, brief.policy.criteria)
+    slicer = Slicer(
+        holdout, score, sheet.holdout(probabilities), score >= result.threshold.value, brief.policy.criteria
+    )
     wanted = int(np.clip(holdout.positive.sum() // POSITIVES_A_PERIOD, 1, MAX_PERIODS))
     edges = list(pairwise(period_edges(time, wanted, min_rows=least)))
     periods = {period(time[start], time[stop - 1], brief.clock): np.arange(start, stop) for start, stop in edges}
@@ -166,7 +168,10 @@ def _diagnose(sheet: Scoresheet, brief: Brief, result: ModelResult) -> Diagnosti
 
     bins = numeric_bins(sheet.frame[name].to_numpy(), sheet.calibration(name), SCORE_QUANTILES)
     first = sheet.first_holdout
-    before, after = np.bincount(bins[:first], sheet.calibration("weight"), 32), np.bincount(bins[first:], holdout.weight, 32)
+    before, after = (
+        np.bincount(bins[:first], sheet.calibration("weight"), 32),
+        np.bincount(bins[first:], holdout.weight, 32),
+    )
     psi, beyond_noise = stability(before, after, (first, len(score)), ALPHA)
     return Diagnostics(
         model=name,

@@ -10,7 +10,7 @@ gates:
 # Criteria raise findings.
 criteria:
   min_gain: 0.005               # `better` and `worse` need this difference in average precision
-  min_roc_auc: 0.65             # a model has useful skill if its lower bound clears this (a Gini of 0.3), or min_lift
+  min_roc_auc: 0.7              # a model has useful skill if its lower bound clears this (a Gini of 0.4), or min_lift
   min_lift: 1.5                 # average precision over prevalence
   min_average_precision: null
   min_precision: null           # at the frozen threshold

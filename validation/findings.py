@@ -26,10 +26,15 @@ def findings(record: Record, policy: Policy, today: date, previous: Record | Non
         since = previous and finding.id in earlier and (earlier[finding.id].since or previous.model.label)
         update = {"since": since or None, "waiver": None}
         if finding.id not in blocking:
-            update |= {"severity": policy.severities.get(finding.id, finding.severity), "waiver": _waiver(finding, policy, today)}
+            update |= {
+                "severity": policy.severities.get(finding.id, finding.severity),
+                "waiver": _waiver(finding, policy, today),
+            }
         return finding.model_copy(update=update)
 
-    return sorted(map(rated, raised), key=lambda each: (each.id not in blocking, each.waived, SEVERITIES.index(each.severity)))
+    return sorted(
+        map(rated, raised), key=lambda each: (each.id not in blocking, each.waived, SEVERITIES.index(each.severity))
+    )
 
 
 def _finding(check: Check) -> Finding:
@@ -38,7 +43,8 @@ def _finding(check: Check) -> Finding:
         id=check.id,
         severity="high" if crashed else check.severity,
         title=f"A check could not run: {check.title.lower()}" if crashed else check.breach,
-        evidence=check.observed + f". Limit: {check.limit}" * bool(check.limit and check.limit not in ("none", "no row")),
+        evidence=check.observed
+        + f". Limit: {check.limit}" * bool(check.limit and check.limit not in ("none", "no exception")),
         remedy="Check that it suits the column's type. A check that did not run blocks." if crashed else check.remedy,
         columns=check.columns,
     )
@@ -53,4 +59,6 @@ def _waiver(finding: Finding, policy: Policy, today: date) -> AppliedWaiver | No
     if not covering:
         return None
     latest = max(covering, key=lambda waiver: waiver.expires)
-    return AppliedWaiver(owner=latest.owner, reason=latest.reason, expires=latest.expires, in_force=latest.expires >= today)
+    return AppliedWaiver(
+        owner=latest.owner, reason=latest.reason, expires=latest.expires, in_force=latest.expires >= today
+    )

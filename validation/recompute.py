@@ -34,13 +34,17 @@ def recompute(record: Record, sheet: Scoresheet) -> tuple[int, list[str]]:
     if set(sheet.models) != set(record.models):
         return 0, ["the record and the stored scores name different models"]
     again = to_jsonable_python(assess(sheet, brief))
-    again["data"] = {"holdout_digest": holdout_digest(sheet.holdout("time"), sheet.holdout("label") == 1, sheet.holdout("weight"))}
+    again["data"] = {
+        "holdout_digest": holdout_digest(sheet.holdout("time"), sheet.holdout("label") == 1, sheet.holdout("weight"))
+    }
     labels = {"calibration": sheet.calibration("label"), "holdout": sheet.holdout("label")}
     again["windows"] = {name: {"rows": len(each), "positives": int(each.sum())} for name, each in labels.items()}
     again["criteria"] = {check.id: check.status for check in apply_criteria(record, policy.criteria)}
     stored = record.model_dump(mode="json") | {"criteria": {check.id: check.status for check in record.criteria}}
     pairs = list(leaves(stored, again))
-    return len(pairs), [f"{path} is {old} in the record, and {new} from the scores" for path, old, new in pairs if not _same(old, new)]
+    return len(pairs), [
+        f"{path} is {old} in the record, and {new} from the scores" for path, old, new in pairs if not _same(old, new)
+    ]
 
 
 def leaves(stored: Any, again: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
@@ -53,7 +57,8 @@ def leaves(stored: Any, again: Any, path: str = "") -> Iterator[tuple[str, Any, 
         for at, pair in enumerate(zip(stored, again, strict=True)):
             yield from leaves(*pair, f"{path}[{at}]")
     else:
-        yield path, *(f"{len(each)} entries" if isinstance(each, list | dict) else each for each in (stored, again))
+        old, new = (f"{len(each)} entries" if isinstance(each, list | dict) else each for each in (stored, again))
+        yield path, old, new
 
 
 def _same(old: Any, new: Any) -> bool:

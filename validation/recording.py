@@ -22,7 +22,11 @@ def holdout_digest(time: np.ndarray, positive: np.ndarray, weight: np.ndarray) -
 
 
 def threshold_rule(plan: ThresholdPlan) -> str:
-    return f"an alert budget of {percent(plan.alert_rate)}" if plan.alert_rate else f"a recall target of {percent(plan.recall_target)}"
+    return (
+        f"an alert budget of {percent(plan.alert_rate)}"
+        if plan.alert_rate
+        else f"a recall target of {percent(plan.recall_target)}"
+    )
 
 
 def opening_record(case: Case, checks: list[Check], run: Run) -> Record:

@@ -25,7 +25,9 @@ class Scoresheet:
     @classmethod
     def blank(cls, dataset: Dataset, split: Split, seed: int) -> "Scoresheet":
         rows = split.judged
-        window = pd.Categorical.from_codes((rows >= split.holdout.start).astype(np.int8), pd.Index(["calibration", "holdout"]))
+        window = pd.Categorical.from_codes(
+            (rows >= split.holdout.start).astype(np.int8), pd.Index(["calibration", "holdout"])
+        )
         columns = {
             "row": dataset.row[rows],
             "window": window,
@@ -63,11 +65,13 @@ class Scoresheet:
 
     @property
     def models(self) -> list[str]:
-        return [name for name in self.frame if name not in RESERVED_COLUMNS and not str(name).startswith(RESERVED_PREFIXES)]
+        return [
+            name for name in self.frame if name not in RESERVED_COLUMNS and not str(name).startswith(RESERVED_PREFIXES)
+        ]
 
     @cached_property
     def first_holdout(self) -> int:
-        return int((self.frame["window"] == "calibration").sum())
+        return int(np.count_nonzero(self.frame["window"] == "calibration"))
 
     def calibration(self, column: str) -> np.ndarray:
         return self.frame[column].to_numpy()[: self.first_holdout]
@@ -76,7 +80,9 @@ class Scoresheet:
         return self.frame[column].to_numpy()[self.first_holdout :]
 
     def holdout_groups(self, prefix: str) -> dict[str, pd.Categorical]:
-        return {name: pd.Categorical(self.frame[prefix + name].iloc[self.first_holdout :]) for name in self.under(prefix)}
+        return {
+            name: pd.Categorical(self.frame[prefix + name].iloc[self.first_holdout :]) for name in self.under(prefix)
+        }
 
     def under(self, prefix: str) -> list[str]:
         return [str(name).removeprefix(prefix) for name in self.frame if str(name).startswith(prefix)]

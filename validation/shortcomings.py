@@ -13,8 +13,14 @@ YEAR_DAYS = 365
 
 
 def shortcomings(record: Record, config: Config) -> list[Shortcoming]:
-    derived = [Shortcoming(id=name, text=text) for name, text in (*_of_the_data(record, config), *_of_the_method(record, config))]
-    own = [Shortcoming(id=f"author-{at}", text=text, by_author=True) for at, text in enumerate(config.prose.shortcomings, 1)]
+    derived = [
+        Shortcoming(id=name, text=text)
+        for name, text in (*_of_the_data(record, config), *_of_the_method(record, config))
+    ]
+    own = [
+        Shortcoming(id=f"author-{at}", text=text, by_author=True)
+        for at, text in enumerate(config.prose.shortcomings, 1)
+    ]
     return derived + own
 
 
@@ -23,23 +29,44 @@ def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
     if record.subject and holdout.positives < FEW_POSITIVES:
         precision = record.subject.holdout.average_precision
         width = fixed(precision.high - precision.low, 2)
-        yield "few-positives", f"With {counted(holdout.positives, event)} in the holdout, the interval of average precision is {width} wide."
+        yield (
+            "few-positives",
+            f"With {counted(holdout.positives, event)} in the holdout, the interval of average precision is "
+            f"{width} wide.",
+        )
     if record.subject and calibration.positives < FEW_CALIBRATION_POSITIVES:
-        yield "few-calibration-positives", f"The threshold and the calibration rest on {counted(calibration.positives, event)}."
+        yield (
+            "few-calibration-positives",
+            f"The threshold and the calibration rest on {counted(calibration.positives, event)}.",
+        )
     starts = [window.start for window in record.windows.values() if window.start is not None]
     if record.data.clock == "file order":
         yield "no-time", "The table has no time column. That its order is time order is the author's word."
     elif record.data.clock == "numbers":
-        yield "no-calendar", "Times are plain numbers, so the report cannot say how long the period is, or give alerts a day."
+        yield (
+            "no-calendar",
+            "Times are plain numbers, so the report cannot say how long the period is, or give alerts a day.",
+        )
     elif starts and holdout.start and holdout.end and (days := (holdout.end - starts[0]) / 86_400) < YEAR_DAYS:
-        told = f"The data spans {counted(days, 'day')}, and the holdout {fixed((holdout.end - holdout.start) / 86_400, 1)}"
+        told = (
+            f"The data spans {counted(days, 'day')}, and the holdout {fixed((holdout.end - holdout.start) / 86_400, 1)}"
+        )
         yield "short-period", f"{told}. Seasons and slow drift cannot show in it."
     if not config.data.entities:
-        yield "no-entities", "No entity column is named. If rows share customers or merchants, the intervals are too narrow."
+        yield (
+            "no-entities",
+            "No entity column is named. If rows share customers or merchants, the intervals are too narrow.",
+        )
     if config.data.label_delay is None:
-        yield "no-label-delay", "No label delay is given, so every label is taken as known at once. In use, results may be lower."
+        yield (
+            "no-label-delay",
+            "No label delay is given, so every label is taken as known at once. In use, results may be lower.",
+        )
     if record.data.weighted:
-        yield "weighted", f"The extract is down-sampled: figures are estimates, by its weights, from {holdout.rows:,} holdout rows."
+        yield (
+            "weighted",
+            f"The extract is down-sampled: figures are estimates, by its weights, from {holdout.rows:,} holdout rows.",
+        )
     if left_out := [feature.name for feature in record.data.features if feature.kind == "left out"]:
         yield "left-out", f"{listed(left_out)} could not be used as features."
 
@@ -47,19 +74,33 @@ def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
 def _of_the_method(record: Record, config: Config) -> Iterator[tuple[str, str]]:
     valid = sum(fold.valid for fold in record.folds)
     if record.tuning and valid < config.tuning.folds:
-        yield "few-folds", f"Only {valid} of {config.tuning.folds} tuning folds had enough positives, so the choice of settings is noisy."
+        yield (
+            "few-folds",
+            f"Only {valid} of {config.tuning.folds} tuning folds had enough positives, so the choice of "
+            "settings is noisy.",
+        )
     if config.scores:
         told = f"{listed(list(config.scores))} came as {'a score' if len(config.scores) == 1 else 'scores'} only"
         yield "supplied", f"{told}. Nothing here shows that training kept out the calibration window and the holdout."
     if "tabicl" in record.weights:
         version = record.environment.packages.get("tabicl")
-        yield "tabicl-internals", f"TabICL has no public embedding method. Ours uses private parts of version {version}."
+        yield (
+            "tabicl-internals",
+            f"TabICL has no public embedding method. Ours uses private parts of version {version}.",
+        )
     if "tabpfn" in record.weights and record.weights["tabpfn"].kind == "published":
-        yield "tabpfn-licence", "TabPFN's licence asks for attribution, and has a naming rule for distributed models trained on its outputs."
+        yield (
+            "tabpfn-licence",
+            "TabPFN's licence asks for attribution, and has a naming rule for distributed models trained on "
+            "its outputs.",
+        )
     if any(each.kind != "compact" for each in record.weights.values()):
         yield "third-party", "The foundation models' pre-training is a third party's, and was not examined here."
     if record.previous and record.previous.changes.comparable and record.models:
-        yield "holdout-reused", f"{record.previous.label} was judged on this same holdout. Choices made since may have been fitted to it."
+        yield (
+            "holdout-reused",
+            f"{record.previous.label} was judged on this same holdout. Choices made since may have been fitted to it.",
+        )
     raised = {finding.id for finding in record.findings}
     waivers = record.policy.values["waivers"]
     assert isinstance(waivers, list)

@@ -54,6 +54,8 @@ def in_chunks(
             return np.concatenate(side_by_side(context, work, [slice(at, at + size) for at in range(0, rows, size)]))
         except torch.OutOfMemoryError as error:
             if size == 1:
-                raise OutsideError("The GPU has no memory for even one row. Lower `members` or `context_rows`.") from error
+                raise OutsideError(
+                    "The GPU has no memory for even one row. Lower `members` or `context_rows`."
+                ) from error
             size //= 2
         torch.cuda.empty_cache()

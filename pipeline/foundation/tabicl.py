@@ -58,11 +58,16 @@ class Model:
         return self._in_chunks(work, rows)
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
-        encoded, settings = self.library.X_encoder_.transform(rows[:, self.context.informative]), self.library.inference_config_
+        encoded, settings = (
+            self.library.X_encoder_.transform(rows[:, self.context.informative]),
+            self.library.inference_config_,
+        )
         each = []
         with torch.no_grad():
             for tables, labels in self.generator.transform(encoded, mode="both").values():
-                cells = self.network.col_embedder(self._tensor(tables), self._tensor(labels), mgr_config=settings.COL_CONFIG)
+                cells = self.network.col_embedder(
+                    self._tensor(tables), self._tensor(labels), mgr_config=settings.COL_CONFIG
+                )
                 each.append(self.network.row_interactor(cells[:, -len(rows) :], mgr_config=settings.ROW_CONFIG))
         return torch.cat(each).float().mean(0).cpu().numpy()
 
@@ -73,7 +78,9 @@ class Model:
             each = []
             for member, (columns, learning) in zip(self.ensemble, caches, strict=True):
                 vectors = self._row_vectors(self._cells(tables[member.normalisation][chunk, member.columns], columns))
-                logits = predictor._icl_predictions_with_cache(vectors[None], learning, use_cache=True, store_cache=False)[0]
+                logits = predictor._icl_predictions_with_cache(
+                    vectors[None], learning, use_cache=True, store_cache=False
+                )[0]
                 each.append(logits[:, member.classes[1]] - logits[:, member.classes[0]])
             return (torch.stack(each, 1).float() / self.library.softmax_temperature).cpu().numpy()
 
@@ -120,7 +127,9 @@ class Model:
     def _scoring_caches(self) -> list[tuple[KVCache, KVCache]]:
         def read(member: Member) -> tuple[KVCache, KVCache]:
             (columns, cells, labels), learning = self._read_context(member), KVCache()
-            self.network.icl_predictor._icl_predictions_with_cache(self._row_vectors(cells)[None], learning, labels[None])
+            self.network.icl_predictor._icl_predictions_with_cache(
+                self._row_vectors(cells)[None], learning, labels[None]
+            )
             return columns, learning
 
         return side_by_side(self.context, read, self.ensemble)

@@ -36,7 +36,12 @@ def find_checkpoint(family: Family, settings: Embedding, folder: Path) -> tuple[
         path, kind, name, licence = COMPACT / f"{family}.ckpt", "compact", f"compact {family}", "Apache-2.0"
     elif settings.weights == "published":
         source, path = PUBLISHED[family], _download(family)
-        kind, name, licence, revision = "published", f"{source.repository}/{source.file}", source.licence, path.parent.name
+        kind, name, licence, revision = (
+            "published",
+            f"{source.repository}/{source.file}",
+            source.licence,
+            path.parent.name,
+        )
     else:
         path = folder / Path(settings.weights).expanduser()
         kind, name, licence = "file", path.name, settings.licence

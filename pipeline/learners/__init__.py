@@ -55,7 +55,9 @@ def learner(name: str) -> Learner:
 
 def require_installed(name: str) -> None:
     if name in PACKAGES and not util.find_spec(PACKAGES[name]):
-        raise InputError(f"challengers: {name} is not installed. Install the `{name}` extra, or remove it from the list.")
+        raise InputError(
+            f"challengers: {name} is not installed. Install the `{name}` extra, or remove it from the list."
+        )
 
 
 def log_uniform(random: np.random.Generator, low: float, high: float) -> float:

@@ -15,7 +15,9 @@ USES_GPU = False
 def draw(random: np.random.Generator) -> Parameters:
     """The shared space, less the settings that symmetric trees do not have."""
     drawn = draw_boosting(random)
-    return {key: value for key, value in drawn.items() if key not in ("min_child_weight", "reg_alpha", "max_delta_step")}
+    return {
+        key: value for key, value in drawn.items() if key not in ("min_child_weight", "reg_alpha", "max_delta_step")
+    }
 
 
 def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:

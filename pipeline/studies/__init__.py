@@ -20,7 +20,9 @@ STUDIES: dict[StudyName, Callable[[Lab], Study]] = {
 }
 
 
-def run_studies(bench: Bench, holdout: Bootstrap, trained: Mapping[str, Trained]) -> tuple[list[Study], dict[str, Trained]]:
+def run_studies(
+    bench: Bench, holdout: Bootstrap, trained: Mapping[str, Trained]
+) -> tuple[list[Study], dict[str, Trained]]:
     """The studies that the config names, and the models that they added."""
     lab = Lab(bench, holdout, trained)
     return [study(lab) for name, study in STUDIES.items() if name in bench.config.studies], lab.added

@@ -42,7 +42,8 @@ def study(lab: Lab) -> Study:
             return percent(mistakes[top].sum() / mistakes.sum() if wrong.any() else None)
 
         told.append(
-            f"For {model.name}, the tenth of rows with the widest spread holds {found_by(order)} of the mistakes, and the "
+            f"For {model.name}, the tenth of rows with the widest spread holds {found_by(order)} of the "
+            "mistakes, and the "
             f"tenth with the highest score {found_by(np.argsort(-model.margins[-size:], kind='stable'))}; its members' "
             f"errors correlate at {fixed(float(np.mean(alike)) if alike else None)}."
         )
@@ -50,8 +51,10 @@ def study(lab: Lab) -> Study:
         id="disagreement",
         title="Ensemble disagreement",
         summary=" ".join(told),
-        method="Spread is the standard deviation of the members' uncalibrated probabilities. A mistake is a miss or a false "
-        "alarm at the frozen threshold. Spread is worth a reviewer's time only if it finds more than the score itself.",
+        method="Spread is the standard deviation of the members' uncalibrated probabilities. A mistake is a miss or "
+        "a false "
+        "alarm at the frozen threshold. Spread is worth a reviewer's time only if it finds more than the "
+        "score itself.",
         columns=["Scorer", "Spread", "Rows", "Mean spread", "Share mistaken"],
         rows=rows,
     )

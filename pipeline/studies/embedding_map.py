@@ -19,7 +19,10 @@ def study(lab: Lab) -> Study:
     parts = [slice(0, bench.raw.width), *design.block_columns]
     span = slice(bench.split.train.start, bench.split.calibration.stop)
     fitted, rows = bench.enriched("Principal components", span, FIT_ROWS), np.r_[span]
-    densities = [_density(name, design, part, fitted, rows, bench.positive[span]) for name, part in zip(names, parts, strict=True)]
+    densities = [
+        _density(name, design, part, fitted, rows, bench.positive[span])
+        for name, part in zip(names, parts, strict=True)
+    ]
     overlaps = [float(np.minimum(each.negatives, each.positives).sum()) for each in densities]
     shown = [float(np.sum(each.positives)) for each in densities]
     return Study(
@@ -29,14 +32,17 @@ def study(lab: Lab) -> Study:
         + listed([f"{percent(overlap)} for {name}" for name, overlap in zip(names, overlaps, strict=True)])
         + ".",
         method=f"The {len(rows):,} rows from train through calibration, on a {GRID} by {GRID} grid. Cells with under "
-        f"{MIN_CELL_ROWS} rows of a class are left empty, which lowers the overlap. Two components are a picture, not a test.",
+        f"{MIN_CELL_ROWS} rows of a class are left empty, which lowers the overlap. Two components are a "
+        "picture, not a test.",
         columns=["Space", "Share of variance", "Overlap", "Share of positives drawn"],
         rows=[[each.name, each.explained, *figures] for each, *figures in zip(densities, overlaps, shown, strict=True)],
         densities=densities,
     )
 
 
-def _density(name: str, design: Design, part: slice, fitted: np.ndarray, rows: np.ndarray, positive: np.ndarray) -> Density:
+def _density(
+    name: str, design: Design, part: slice, fitted: np.ndarray, rows: np.ndarray, positive: np.ndarray
+) -> Density:
     sample = np.ma.masked_invalid(design.take(fitted)[:, part].astype(np.float64))
     centre, scale = sample.mean(0).filled(0), np.maximum(sample.std(0).filled(1), 1e-12)
 

@@ -64,7 +64,9 @@ class Lab:
             summary=f"{what} changed average precision by {interval(gain, signed=True)}, {beyond_noise(gain)}.",
             method=method,
             columns=["Model", "Features", "Average precision"],
-            rows=[[m.name, m.design.width, self.precision(m.margins).spread.share()] for m in (base, model) if m.design],
+            rows=[
+                [m.name, m.design.width, self.precision(m.margins).spread.share()] for m in (base, model) if m.design
+            ],
         )
 
 

@@ -34,10 +34,14 @@ def study(lab: Lab) -> Study:
     return Study(
         id="learning-curve",
         title="Learning curve",
-        summary=f"With {first[1]:,} positives to learn from, the trees reach an average precision of {interval(first[2])}; "
-        f"with all {last[1]:,}, {interval(last[2])}.",
-        method=f"Each size is the latest rows before calibration, judged on the whole holdout. The trees keep the settings of "
-        f"{ALL_HISTORY}; the foundation models score directly. Under {FOLD_TRAIN_POSITIVES} positives a size is undefined.",
+        summary=f"With {first[1]:,} positives to learn from, the trees reach an average precision of "
+        f"{interval(first[2])}; "
+        f"with all {last[1]:,}, "
+        f"{interval(last[2])}.",
+        method="Each size is the latest rows before calibration, judged on the whole holdout. The trees keep the "
+        "settings of "
+        f"{ALL_HISTORY}; the foundation models score directly. Under {FOLD_TRAIN_POSITIVES} positives a size "
+        "is undefined.",
         columns=["Training rows", "Positives", *names],
         rows=rows,
         curves=[

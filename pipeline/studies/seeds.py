@@ -35,8 +35,10 @@ def study(lab: Lab) -> Study:
         summary=f"Over {MORE_SEEDS + 1} seeds the arms fell into {counted(len(orders), 'order')}, with "
         f"{counted(len(leaders), 'leader')}. The seed alone moved an arm's average precision by up to "
         f"{fixed(float(np.ptp(table, axis=1).max()))}.",
-        method="Holdout average precision with each arm's final fit repeated. Hyperparameters and embeddings are held, so "
-        "a whole new run would vary more.",
+        method="Holdout average precision with each arm's final fit repeated. Hyperparameters and embeddings are "
+        "held, so "
+        "a whole new run would vary "
+        "more.",
         columns=["Arm", *(f"Seed {seed}" for seed in (first, *seeds))],
         rows=[[name, *values] for name, values in results.items()],
     )

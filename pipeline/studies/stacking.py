@@ -27,8 +27,10 @@ def study(lab: Lab) -> Study:
         title="Would stacking help?",
         summary=f"The least alike pair of models ranks the features with a correlation of {fixed(lowest, 2)}. Stacking "
         f"changed the average precision of {ALL_HISTORY} by {interval(gain, signed=True)}, {beyond_noise(gain)}.",
-        method=f"Permutation importance of {len(lab.bench.codebook)} raw features, on a weighted sample of the calibration "
-        "window. A stack has most to gain where the correlation is low.",
+        method=f"Permutation importance of {len(lab.bench.codebook)} raw features, on a weighted sample of the "
+        "calibration "
+        "window. A stack has most to gain where the correlation is "
+        "low.",
         columns=["Model", "Other model", "Spearman correlation", f"Shared among the top {TOP}"],
         rows=[[a, b, value, len(top[a] & top[b])] for (a, b), value in pairs.items()],
     )

@@ -14,5 +14,8 @@ def study(lab: Lab) -> Study:
         id="time-feature",
         title="Time as a feature",
         what="Giving the trees the time of each row",
-        method="Every holdout time lies beyond those trained on, so a gain means that recent rows matter more than old ones.",
+        method=(
+            "Every holdout time lies beyond those trained on, so a gain means that recent rows matter more than "
+            "old ones."
+        ),
     )

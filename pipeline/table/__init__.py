@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ...evidence.config import Config
 from ...evidence.errors import InputError
@@ -35,7 +34,9 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
     target = named["target"][0]
     taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
     taken |= {target} - {*named["amount"], *named["segments"]}  # as either of those it reaches the gate
-    read = [read_feature(cells, each, categorical=each in named["categorical"]) for each in cells.names if each not in taken]
+    read = [
+        read_feature(cells, each, categorical=each in named["categorical"]) for each in cells.names if each not in taken
+    ]
     features: dict[str, Column] = {feature.name: values for feature, values in read if values is not None}
     if config.train and not features:
         raise InputError(f"{name} has no feature left to train on. Check `data.exclude`, or set `train: false`.")
@@ -53,13 +54,16 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
     entities = {each: cells.identities(each) for each in named["entities"]}
     segments = {each: read_segment(cells, each, categorical=each in named["categorical"]) for each in named["segments"]}
     scores = {model: numbers(column, "scores") for model, column in zip(config.scores, named["scores"], strict=True)}
-    for_suite = {each: _as_the_suite_sees(cells, cells.find(each, "the policy's expectations")) for each in suite_columns}
+    for_suite = {
+        each: _as_the_suite_sees(cells, cells.find(each, "the policy's expectations")) for each in suite_columns
+    }
     notes = tuple(cells.notes)
-    del cells
-    pa.default_memory_pool().release_unused()
+    cells.close()
 
     fingerprint = hash_rows(list(features.values()), rows)
-    rest = [each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None]
+    rest = [
+        each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None
+    ]
     order = _time_order(time, fingerprint, rest, weight, label)
     return Dataset(
         source=name,
@@ -77,7 +81,9 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
         entities={key: values[order] for key, values in entities.items()},
         segments={key: values[order] for key, values in segments.items()},
         scores={key: values[order] for key, values in scores.items()},
-        features=pd.DataFrame({key: values[order] for key, values in features.items()}, pd.RangeIndex(rows), copy=False),
+        features=pd.DataFrame(
+            {key: values[order] for key, values in features.items()}, pd.RangeIndex(rows), copy=False
+        ),
         treatments=tuple(feature for feature, _ in read),
         fingerprint=fingerprint[order],
         for_suite=pd.DataFrame({key: values[order] for key, values in for_suite.items()}, pd.RangeIndex(rows)),

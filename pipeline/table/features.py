@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...evidence.record.inputs import Feature
-from .arrow import pc
 from .cells import NUMBER_BLANKS, Cells
 from .formats import name_key
 from .times import looks_like_dates
+from .untyped import hash_array
 
 NEAR_UNIQUE = 0.5
 FEW_VALUES = 50
@@ -19,7 +19,7 @@ Column = np.ndarray | pd.Categorical
 
 def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Feature, Column | None]:
     def left_out(why: str) -> tuple[Feature, None]:
-        return Feature(name=name, kind="left out", treatment=why, blank_share=cells.stored(name).null_count / rows), None
+        return Feature(name=name, kind="left out", treatment=why, blank_share=cells.table[name].null_count / rows), None
 
     rows = len(cells.table)
     if cells.is_opaque(name):
@@ -31,8 +31,8 @@ def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Feature
             return Feature(name=name, kind="number", treatment="as it is", blank_share=np.isnan(values).mean()), values
         if looks_like_dates(cells, name):
             return left_out("dates, which later rows never repeat; derive an age or a duration instead")
-        text = cells.text(name)
-        if pc.count_distinct(text).as_py() > max(FEW_VALUES, NEAR_UNIQUE * (rows - text.null_count)):
+        words, codes = cells.words(name)
+        if len(words) > max(FEW_VALUES, NEAR_UNIQUE * (codes >= 0).sum()):
             return left_out("free text or a near-unique code")
     categories = cells.categories(name)
     treatment = f"{len(categories.categories):,} categories, coded by how common they were in training"
@@ -57,7 +57,7 @@ def hash_rows(columns: list[Column], rows: int) -> np.ndarray:
     for column in columns:
         if isinstance(column, pd.Categorical):
             keys = ["" if (key := name_key(each)) in NUMBER_BLANKS else key for each in column.categories]
-            bits = pd.util.hash_array(np.array([*keys, ""], dtype=object))[column.codes]
+            bits = hash_array(np.array([*keys, ""], dtype=object))[column.codes]
         elif column.dtype == np.uint64:
             bits = column
         else:

@@ -19,8 +19,8 @@ import pyarrow.parquet
 from ...evidence.config import Read
 from ...evidence.errors import InputError
 from ...evidence.text import counted, listed, suggestion
-from .arrow import pc
 from .source import Source, expand, expansion_limit, too_expanded
+from .untyped import pc
 
 MAX_COLUMNS = 5000
 HEAD_LINES = 200
@@ -115,7 +115,9 @@ def _delimited(name: str, content: bytes, settings: Read, target: str | None) ->
     if not head:
         raise InputError(f"{name} has no lines after the {skipped} that `data.read.skip_rows` skips.")
     _require_width(name, min(max(map(line.count, _SEPARATORS)) for line in head[:2]) + 1)
-    separator = {"tab": "\t", "\\t": "\t"}.get(settings.separator or "", settings.separator) or _sniff_separator(name, head)
+    separator = {"tab": "\t", "\\t": "\t"}.get(settings.separator or "", settings.separator) or _sniff_separator(
+        name, head
+    )
     if len(separator.encode()) != 1:
         raise InputError(f"data.read.separator: '{separator}' is not one plain character, or `tab`.")
     reader = csv.reader(head, delimiter=separator)
@@ -148,16 +150,26 @@ def _parse_rows(name: str, body: pa.Buffer, width: int, separator: str, above: i
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
             pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
     except pa.ArrowInvalid as error:
         if not ragged:
             raise InputError(f"{name} cannot be parsed as a table. Is a quote left open?") from error
-        found = f"line {above + ragged[0].number}: {counted(ragged[0].actual_columns, 'cell')} where the header has {width}"
-        fix = "If the file is cut short, copy it again; otherwise mend or remove that line, or set `data.read.separator`."
+        found = (
+            f"line {above + ragged[0].number}: {counted(ragged[0].actual_columns, 'cell')} where the header has {width}"
+        )
+        fix = (
+            "If the file is cut short, copy it again; otherwise mend or remove that line, or set `data.read.separator`."
+        )
         raise InputError(f"{name}, {found}. {fix}") from error
-    if len(table) and "\n" in table[-1][-1].as_py() and not body[max(body.size - 64, 0) :].to_pybytes().rstrip().endswith(b'"'):
+    if (
+        len(table)
+        and "\n" in table[-1][-1].as_py()
+        and not body[max(body.size - 64, 0) :].to_pybytes().rstrip().endswith(b'"')
+    ):
         raise InputError(f"{name}, line {above + len(table)}: a quote opens and never closes. Mend that line.")
     return table
 
@@ -170,14 +182,20 @@ def _spreadsheet(name: str, content: bytes, settings: Read, target: str | None) 
         if sum(member.file_size for member in packed) > expansion_limit(content):
             raise too_expanded(name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles = [title for title in book.sheet_names if not settings.sheet or name_key(title) == name_key(settings.sheet)]
+        titles = [
+            title for title in book.sheet_names if not settings.sheet or name_key(title) == name_key(settings.sheet)
+        ]
         if not titles:
-            raise InputError(f"{name} has no sheet '{settings.sheet}'. {suggestion(settings.sheet or '', book.sheet_names)}")
+            raise InputError(
+                f"{name} has no sheet '{settings.sheet}'. {suggestion(settings.sheet or '', book.sheet_names)}"
+            )
         sheets = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False)[settings.skip_rows :] for t in titles}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} is a truncated or damaged workbook. Save it again.") from error
     headers = {title: _header_row(rows[:HEAD_LINES], settings, target) for title, rows in sheets.items() if rows}
-    fitting = [t for t, at in headers.items() if target and name_key(target) in map(name_key, sheets[t][at])] or list(headers)
+    fitting = [t for t, at in headers.items() if target and name_key(target) in map(name_key, sheets[t][at])] or list(
+        headers
+    )
     if len(fitting) != 1:
         raise InputError(f"{name} has tables on {listed(fitting) or 'no sheet'}. Name one in `data.read.sheet`.")
     title, at = fitting[0], headers[fitting[0]]
@@ -191,7 +209,9 @@ def _spreadsheet(name: str, content: bytes, settings: Read, target: str | None) 
 def _spreadsheet_column(cells: list[Any]) -> pa.Array:
     if all(type(cell) in (int, float) or cell == "" for cell in cells):
         return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
-    return pa.array([str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in cells], pa.string())
+    return pa.array(
+        [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in cells], pa.string()
+    )
 
 
 def _tidy(name: str, sheet: Sheet) -> Sheet:
@@ -204,7 +224,9 @@ def _tidy(name: str, sheet: Sheet) -> Sheet:
     table = table.select(named).rename_columns([names[at] for at in named])
     times = Counter(map(name_key, table.column_names))
     if twice := list(dict.fromkeys(each for each in table.column_names if times[name_key(each)] > 1)):
-        raise InputError(f"{name} has more than one column named {listed(twice)}. Give each its own name in the header.")
+        raise InputError(
+            f"{name} has more than one column named {listed(twice)}. Give each its own name in the header."
+        )
     empty = pa.repeat(True, len(table))
     for column in table.columns:
         blank = pc.equal(pc.utf8_trim_whitespace(column), "") if pa.types.is_string(column.type) else column.is_null()

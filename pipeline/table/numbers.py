@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from .arrow import pc
+from .untyped import pc
 
 _SPACES = "[ \u00a0\u202f'’]"
 _TAIL = r"([eE][+-]?\d+)?$"

@@ -32,7 +32,9 @@ class Source:
 def fetch(location: str, folder: Path) -> Source:
     if "://" in location:
         content = _download(location)
-        return Source(without_secrets(location), sha256(content), {PurePosixPath(urlsplit(location).path).name: content})
+        return Source(
+            without_secrets(location), sha256(content), {PurePosixPath(urlsplit(location).path).name: content}
+        )
     path = folder / Path(location).expanduser()
     if not path.is_dir():
         content = read_input(path, "data file")
@@ -40,7 +42,9 @@ def fetch(location: str, folder: Path) -> Source:
     parts = [part.relative_to(path) for part in sorted(path.rglob("*")) if part.is_file()]
     names = [part.as_posix() for part in parts if not any(each.startswith((".", "_")) for each in part.parts)]
     files = {name: read_input(path / name, "data file") for name in names}
-    if strays := [name for name, content in files.items() if not content.startswith(b"PAR1")] or ([] if files else ["nothing"]):
+    if strays := [name for name, content in files.items() if not content.startswith(b"PAR1")] or (
+        [] if files else ["nothing"]
+    ):
         raise InputError(f"{path} is a folder, and should hold only Parquet files. Found {listed(strays, 3)}.")
     listing = "".join(f"{sha256(content)}  {name}\n" for name, content in files.items())
     return Source(path.name, sha256(listing.encode()), files)
@@ -56,7 +60,9 @@ def _download(url: str) -> bytes:
             return client.get(url).raise_for_status().content
     except httpx.HTTPError as error:  # its message holds the whole URL
         cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
-        raise OutsideError(f"Cannot download {without_secrets(url)} ({cause}). Fetch it yourself, and give its path.") from None
+        raise OutsideError(
+            f"Cannot download {without_secrets(url)} ({cause}). Fetch it yourself, and give its path."
+        ) from None
 
 
 def expansion_limit(content: bytes) -> int:
@@ -64,7 +70,9 @@ def expansion_limit(content: bytes) -> int:
 
 
 def too_expanded(name: str) -> InputError:
-    return InputError(f"{name} expands over {MAX_EXPANSION}-fold, which is the limit. Unpack it yourself if that is right.")
+    return InputError(
+        f"{name} expands over {MAX_EXPANSION}-fold, which is the limit. Unpack it yourself if that is right."
+    )
 
 
 def expand(name: str, content: bytes) -> tuple[str, bytes]:
@@ -73,14 +81,19 @@ def expand(name: str, content: bytes) -> tuple[str, bytes]:
     try:
         if suffix == ".zip":
             archive = zipfile.ZipFile(io.BytesIO(content))
-            members = [each for each in archive.namelist() if not each.endswith("/") and not each.startswith("__MACOSX")]
+            members = [
+                each for each in archive.namelist() if not each.endswith("/") and not each.startswith("__MACOSX")
+            ]
             if len(members) != 1:
                 raise InputError(f"{name} holds {len(members)} files. Unpack it, and name the one with the table.")
             inner, stream = members[0], archive.open(members[0])
         elif suffix == ".xz":
-            inner, stream = name.removesuffix(suffix), lzma.LZMAFile(io.BytesIO(content))
+            inner, stream = name.removesuffix(suffix), lzma.LZMAFile(io.BytesIO(content))  # noqa: SIM115
         elif suffix in _CODECS:
-            inner, stream = name.removesuffix(suffix), pa.input_stream(pa.py_buffer(content), compression=_CODECS[suffix])
+            inner, stream = (
+                name.removesuffix(suffix),
+                pa.input_stream(pa.py_buffer(content), compression=_CODECS[suffix]),
+            )
         else:
             return name, content
         expanded = io.BytesIO()

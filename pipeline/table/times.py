@@ -11,11 +11,12 @@ import pyarrow as pa
 from ...evidence.errors import InputError
 from ...evidence.periods import EPOCH
 from ...evidence.record.inputs import Clock
-from .arrow import pc
-from .cells import Cells
+from .cells import HEAD, Cells
+from .untyped import pc
 
 _PARTS = (
-    r"(?i)^(?P<date>.*?)(?:(?:[ ,]+|T)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]?\d)(?::(?P<second>[0-6]?\d(?:[.,]\d+)?))?"
+    r"(?i)^(?P<date>.*?)(?:(?:[ "
+    r",]+|T)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]?\d)(?::(?P<second>[0-6]?\d(?:[.,]\d+)?))?"
     r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
 )
 _DATE_FORMATS = (
@@ -34,7 +35,7 @@ class AmbiguousTime(InputError):
 def read_times(cells: Cells, names: Sequence[str]) -> tuple[np.ndarray, Clock]:
     if not names:
         return np.arange(len(cells.table), dtype=np.float64), "file order"
-    first, written = cells.stored(names[0]), cells.settings.time_format
+    first, written = cells.table[names[0]], cells.settings.time_format
     if len(names) == 1 and (pa.types.is_timestamp(first.type) or pa.types.is_date(first.type)):
         return _seconds(first), "dates"
     if len(names) == 1 and not written and (numbers := cells.numbers(names[0])) is not None:
@@ -94,7 +95,11 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarra
     encoded = dates.dictionary_encode()
     words, codes = pd.Series(encoded.dictionary.to_pylist(), dtype=object).str.lower(), encoded.indices.to_numpy()
     words = words.str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b", "", regex=True)
-    words = words.str.replace(r"([a-z]{3})[a-z]*", r" \1 ", regex=True).str.replace(r"[-/., ]+", " ", regex=True).str.strip()
+    words = (
+        words.str.replace(r"([a-z]{3})[a-z]*", r" \1 ", regex=True)
+        .str.replace(r"[-/., ]+", " ", regex=True)
+        .str.strip()
+    )
     readings = {}
     for written in _DATE_FORMATS:
         yearless = "%y" not in written.lower()
@@ -102,7 +107,9 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarra
         readings[written] = (parsed - EPOCH).dt.total_seconds().to_numpy()
     unread = {written: int((np.isnan(days) & (words != "")).sum()) for written, days in readings.items()}
     best = [written for written in readings if unread[written] == min(unread.values())]
-    _require_read(text, np.isnan(readings[best[0]])[codes], place, f"is not a time like the others. Mend it. Or: {_FORMAT_FIX}")
+    _require_read(
+        text, np.isnan(readings[best[0]])[codes], place, f"is not a time like the others. Mend it. Or: {_FORMAT_FIX}"
+    )
     # A two-digit year that would put labelled events in the future is a day.
     now = (datetime.now() - EPOCH).total_seconds()
     best = [each for each in best if "%y" not in each or not (readings[each] > now).any()] or best
@@ -126,13 +133,16 @@ def _require_read(text: pa.ChunkedArray, unread: np.ndarray, place: str, complai
 def looks_like_dates(cells: Cells, name: str) -> bool:
     if cells.is_temporal(name):
         return True
-    head = cells.text(name).drop_null()[:200]
+    head = cells.text(name, rows=HEAD).drop_null()
+    head = head if len(head) else cells.text(name).drop_null()[:HEAD]
     if not len(head) or not pc.all(pc.match_substring_regex(head, r"\d")).as_py():
         return False
     try:
         parse_dates(head, name)
     except InputError as error:
-        return isinstance(error, AmbiguousTime) and pc.all(pc.match_substring_regex(head, r"\d{4}|\d.*\D.*\D.*\d")).as_py()
+        return (
+            isinstance(error, AmbiguousTime) and pc.all(pc.match_substring_regex(head, r"\d{4}|\d.*\D.*\D.*\d")).as_py()
+        )
     return True
 
 
@@ -140,10 +150,12 @@ def parse_cuts(cuts: Sequence[str], clock: Clock) -> np.ndarray:
     if clock == "dates":
         times = np.array([parse_dates(pa.chunked_array([[cut]]), "windows.cuts")[0][0] for cut in cuts])
     else:
-        times = pd.to_numeric(pd.Series(cuts), errors="coerce").to_numpy(dtype=float)
+        times = np.asarray(pd.to_numeric(list(cuts), errors="coerce"), float)
     if not (np.diff(times) > 0).all():
         kind = "dates" if clock == "dates" else "numbers"
-        raise InputError(f"windows.cuts: expected four {kind}, each later than the one before. Found {', '.join(cuts)}.")
+        raise InputError(
+            f"windows.cuts: expected four {kind}, each later than the one before. Found {', '.join(cuts)}."
+        )
     return times
 
 

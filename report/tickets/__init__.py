@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
@@ -48,8 +49,11 @@ def attach(
         raise InputError("The ticket's address holds credentials. Take them out, and set them in the environment.")
     kind = tracker or _recognise(parts)
     if kind not in TRACKERS:
-        raise InputError(f"Cannot tell which tracker {without_secrets(url)} is. Give --tracker, one of {', '.join(TRACKERS)}.")
-    stem = f"{re.sub(r'[^A-Za-z0-9.]+', '-', dossier.record.model.label).strip('-.')[:60] or 'dossier'}-{dossier.statement.digest[:12]}"
+        raise InputError(
+            f"Cannot tell which tracker {without_secrets(url)} is. Give --tracker, one of {', '.join(TRACKERS)}."
+        )
+    plain = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
+    stem = f"{plain or 'dossier'}-{dossier.statement.digest[:12]}"
     last = verification.signoffs[-1].digest if verification.signoffs else None
     signed = f"-signoff{len(verification.signoffs)}-{last[:8]}" if last else ""
     files = {f"{stem}.pdf": dossier.read("report.pdf"), f"{stem}{signed}.zip": shareable_zip(dossier)}
@@ -58,12 +62,18 @@ def attach(
     try:
         return _deliver(TRACKERS[kind](f"{parts.scheme}://{parts.netloc}", parts), files, summary, mark, dry_run)
     except (LookupError, TypeError, AttributeError) as error:
-        raise OutsideError(f"{without_secrets(url)} does not answer as {kind} does. Check the address, or give --tracker.") from error
+        raise OutsideError(
+            f"{without_secrets(url)} does not answer as {kind} does. Check the address, or give --tracker."
+        ) from error
 
 
 def _recognise(url: SplitResult) -> str | None:
     if jira.locate(url):
-        return "jira-cloud" if (url.hostname or "").endswith(".atlassian.net") or os.environ.get("JIRA_EMAIL") else "jira-dc"
+        return (
+            "jira-cloud"
+            if (url.hostname or "").endswith(".atlassian.net") or os.environ.get("JIRA_EMAIL")
+            else "jira-dc"
+        )
     return "servicenow" if servicenow.locate(url) else "gitea" if gitea.locate(url) else None
 
 
@@ -80,7 +90,10 @@ def _summary(record: Record, verification: Verification, names: list[str], mark:
         *(f"{each.role}: {each.person}, {each.decision}" for each in verification.signoffs[-3:]),
     ]
     if previous := record.previous:
-        lines += [f"Against {previous.label}: {wording.review_sentence(previous.changes)}", previous.changes.comparability]
+        lines += [
+            f"Against {previous.label}: {wording.review_sentence(previous.changes)}",
+            previous.changes.comparability,
+        ]
         lines += [wording.movement(each) for each in previous.changes.results[:1]]
     lines += [f"Dossier digest: {verification.dossier_digest}", f"Files: {', '.join(names)}", f"Reference: {mark}"]
     return [visible(line)[:LONGEST_LINE] for line in lines]
@@ -90,15 +103,21 @@ def _deliver(tracker: Tracker, files: dict[str, bytes], summary: list[str], mark
     limit = tracker.limit()
     for name, content in files.items():
         if limit is not None and len(content) > limit:
-            raise OutsideError(f"{name} has {len(content):,} bytes, and the tracker takes {limit:,}. Nothing was added.")
+            raise OutsideError(
+                f"{name} has {len(content):,} bytes, and the tracker takes {limit:,}. Nothing was added."
+            )
 
     def has_file(name: str) -> bool:
         copies = [each for each in tracker.attachments() if each.name == name]
         if copies and not any(sha256(tracker.download(each)) == sha256(files[name]) for each in copies):
-            raise OutsideError(f"The ticket's copy of {name} is not what was sent. Remove it there, and run this again.")
+            raise OutsideError(
+                f"The ticket's copy of {name} is not what was sent. Remove it there, and run this again."
+            )
         return bool(copies)
 
-    steps = {name: (lambda name=name: has_file(name), lambda name=name: tracker.upload(name, files[name])) for name in files}
+    steps: dict[str, tuple[Callable[[], bool], Callable[[], None]]] = {
+        name: (partial(has_file, name), partial(tracker.upload, name, files[name])) for name in files
+    }
     steps["the summary"] = (lambda: any(mark in each for each in tracker.comments()), lambda: tracker.comment(summary))
     present = [name for name, (done, _) in steps.items() if done()]
     added = [name for name in steps if name not in present]
@@ -116,7 +135,9 @@ def _write_once(name: str, done: Callable[[], bool], write: Callable[[], None]) 
             if done():
                 return
             if attempt == WRITE_TRIES - 1:
-                raise OutsideError(f"{error} {name} is not on the ticket. Run this again: nothing is added twice.") from None
+                raise OutsideError(
+                    f"{error} {name} is not on the ticket. Run this again: nothing is added twice."
+                ) from None
         else:
             if done():
                 return

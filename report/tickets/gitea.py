@@ -18,7 +18,9 @@ class Gitea:
         if not (found := locate(url)):
             raise InputError("A Gitea ticket's address ends in /OWNER/REPOSITORY/issues/NUMBER.")
         if url.hostname == "github.com":
-            raise InputError("GitHub has no attachment API. Write the zip with `riskdossier bundle`, and attach it by hand.")
+            raise InputError(
+                "GitHub has no attachment API. Write the zip with `riskdossier bundle`, and attach it by hand."
+            )
         base, owner, repository, number = found
         self.session = Session(origin + base, headers={"Authorization": f"token {credential('GITEA_TOKEN')}"})
         self.issue = f"/api/v1/repos/{owner}/{repository}/issues/{number}"
@@ -31,7 +33,9 @@ class Gitea:
         return settings["max_size"] << 20
 
     def attachments(self) -> list[Attachment]:
-        return [Attachment(each["name"], quote(each["uuid"], safe="")) for each in self.session.get(f"{self.issue}/assets")]
+        return [
+            Attachment(each["name"], quote(each["uuid"], safe="")) for each in self.session.get(f"{self.issue}/assets")
+        ]
 
     def upload(self, name: str, content: bytes) -> None:
         self.session.send("POST", f"{self.issue}/assets", files={"attachment": (name, content, media_type(name))})

@@ -59,7 +59,9 @@ class Cloud:
 
     def comment(self, lines: list[str]) -> None:
         paragraphs = [{"type": "paragraph", "content": [{"type": "text", "text": line}]} for line in lines if line]
-        self.session.send("POST", f"{self.issue}/comment", json={"body": {"type": "doc", "version": 1, "content": paragraphs}})
+        self.session.send(
+            "POST", f"{self.issue}/comment", json={"body": {"type": "doc", "version": 1, "content": paragraphs}}
+        )
 
 
 class DataCenter(Cloud):

@@ -22,7 +22,9 @@ def locate(url: SplitResult) -> tuple[str, str, str] | None:
 class ServiceNow:
     def __init__(self, origin: str, url: SplitResult) -> None:
         if not (found := locate(url)):
-            raise InputError("A ServiceNow ticket's address is like https://HOST/change_request.do?sysparm_query=number=CHG0001.")
+            raise InputError(
+                "A ServiceNow ticket's address is like https://HOST/change_request.do?sysparm_query=number=CHG0001."
+            )
         self.table, field, value = found
         if os.environ.get("SERVICENOW_TOKEN"):
             self.session = Session(origin, headers={"Authorization": f"Bearer {credential('SERVICENOW_TOKEN')}"})
@@ -31,7 +33,9 @@ class ServiceNow:
         query = {"sysparm_query": f"{field}={value}", "sysparm_fields": "sys_id,number", "sysparm_limit": 2}
         rows = self.session.get(f"/api/now/table/{self.table}", **query)["result"]
         if len(rows) != 1 or rows[0].get(field, "").lower() != value.lower() or not rows[0]["sys_id"].isalnum():
-            raise OutsideError(f"{origin} has no single {self.table} record with {field} {value} that this account can see.")
+            raise OutsideError(
+                f"{origin} has no single {self.table} record with {field} {value} that this account can see."
+            )
         self.record = rows[0]["sys_id"]
 
     def limit(self) -> int | None:
@@ -42,14 +46,28 @@ class ServiceNow:
         for page in range(MAX_PAGES):
             query = f"table_sys_id={self.record}^ORDERBYsys_id"
             # Access rules are applied after paging, so a short page is not the last.
-            if not (found := self.session.get("/api/now/attachment", sysparm_query=query, sysparm_limit=PAGE, sysparm_offset=page * PAGE)["result"]):
+            if not (
+                found := self.session.get(
+                    "/api/now/attachment", sysparm_query=query, sysparm_limit=PAGE, sysparm_offset=page * PAGE
+                )["result"]
+            ):
                 break
             rows += found
-        return [Attachment(row["file_name"], quote(row["sys_id"], safe="")) for row in rows if row["table_sys_id"] == self.record]
+        return [
+            Attachment(row["file_name"], quote(row["sys_id"], safe=""))
+            for row in rows
+            if row["table_sys_id"] == self.record
+        ]
 
     def upload(self, name: str, content: bytes) -> None:
         target = {"table_name": self.table, "table_sys_id": self.record, "file_name": name}
-        self.session.send("POST", "/api/now/attachment/file", params=target, content=content, headers={"Content-Type": media_type(name)})
+        self.session.send(
+            "POST",
+            "/api/now/attachment/file",
+            params=target,
+            content=content,
+            headers={"Content-Type": media_type(name)},
+        )
 
     def download(self, attachment: Attachment) -> bytes:
         return self.session.send("GET", f"/api/now/attachment/{attachment.id}/file", headers={"Accept": "*/*"}).content
@@ -58,7 +76,9 @@ class ServiceNow:
         path = f"/api/now/table/{self.table}/{self.record}"
         notes = self.session.get(path, sysparm_fields="work_notes", sysparm_display_value="true")["result"]
         if "work_notes" not in notes:
-            raise OutsideError("This account cannot read the ticket's work notes, so a summary could be posted twice. Grant that.")
+            raise OutsideError(
+                "This account cannot read the ticket's work notes, so a summary could be posted twice. Grant that."
+            )
         return [notes["work_notes"]]
 
     def comment(self, lines: list[str]) -> None:

@@ -77,17 +77,23 @@ def pause(attempt: int, asked: str | None = None) -> None:
         except (ValueError, TypeError):
             seconds = 0.5 * 2**attempt
     if seconds > LONGEST_WAIT_SECONDS:
-        raise OutsideError(f"The tracker asks for a pause of {seconds:.0f} seconds. Run this again then: nothing is added twice.")
+        raise OutsideError(
+            f"The tracker asks for a pause of {seconds:.0f} seconds. Run this again then: nothing is added twice."
+        )
     time.sleep(seconds)
 
 
 class Session:
     """Requests go to one base address, and no redirect is followed, so credentials reach no other host."""
 
-    def __init__(self, base: str, *, headers: Mapping[str, str] | None = None, auth: tuple[str, str] | None = None) -> None:
+    def __init__(
+        self, base: str, *, headers: Mapping[str, str] | None = None, auth: tuple[str, str] | None = None
+    ) -> None:
         self.base = base
         headers = {"Accept": "application/json", **(headers or {})}
-        self._client = httpx.Client(headers=headers, auth=auth, timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(base))
+        self._client = httpx.Client(
+            headers=headers, auth=auth, timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(base)
+        )
 
     def __del__(self) -> None:
         self._client.close()
@@ -101,11 +107,19 @@ class Session:
             except httpx.HTTPError as error:
                 failure, status, asked = f"no answer ({type(error).__name__})", None, None
             else:
-                failure, status, asked = f"status {response.status_code}", response.status_code, response.headers.get("Retry-After")
+                failure, status, asked = (
+                    f"status {response.status_code}",
+                    response.status_code,
+                    response.headers.get("Retry-After"),
+                )
                 if response.is_success:
                     return response
                 if status < 500 and status != 429:
-                    meaning = "it redirects, perhaps to a login page" if status < 400 else _MEANINGS.get(status, "it was refused")
+                    meaning = (
+                        "it redirects, perhaps to a login page"
+                        if status < 400
+                        else _MEANINGS.get(status, "it was refused")
+                    )
                     raise OutsideError(f"{place}: {failure}: {meaning}.")
             if method != "GET" and status != 429:
                 raise Unclear(f"{place}: {failure}.")
@@ -117,4 +131,6 @@ class Session:
         try:
             return self.send("GET", path, params=parameters).json()
         except ValueError:
-            raise OutsideError(f"GET {self.base}{path}: the answer is not JSON. Is a single sign-on page in the way?") from None
+            raise OutsideError(
+                f"GET {self.base}{path}: the answer is not JSON. Is a single sign-on page in the way?"
+            ) from None

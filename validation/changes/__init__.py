@@ -49,20 +49,38 @@ def _comparability(old: Record, new: Record) -> tuple[bool, str]:
     ids = {old.data.holdout_ids_digest, new.data.holdout_ids_digest} - {None}
     if old.data.holdout_digest == new.data.holdout_digest and len(ids) < 2:
         return True, "Both were judged on the same holdout rows and labels."
-    sizes = [f"{each.rows:,} rows with {each.positives:,} positives" for each in (old.windows["holdout"], new.windows["holdout"])]
-    how = f"{sizes[0]}, then {sizes[1]}" if sizes[0] != sizes[1] else "as many rows, but other ids, times, labels or weights"
-    return False, f"The holdouts differ ({how}), so no paired claim is made: a change in a figure may come from the rows alone."
+    sizes = [
+        f"{each.rows:,} rows with {each.positives:,} positives"
+        for each in (old.windows["holdout"], new.windows["holdout"])
+    ]
+    how = (
+        f"{sizes[0]}, then {sizes[1]}"
+        if sizes[0] != sizes[1]
+        else "as many rows, but other ids, times, labels or weights"
+    )
+    return (
+        False,
+        f"The holdouts differ ({how}), so no paired claim is made: a change in a figure may come from the rows alone.",
+    )
 
 
 def _cause(inputs: list[Change]) -> str:
     topics = list(dict.fromkeys(change.topic for change in inputs if change.topic in CAUSES))
     if len(topics) > 1:
         return f"Several inputs changed ({listed(topics, 10)}), so no cause is named."
-    return f"Of the inputs that bear on results, only this changed: {topics[0]}." if topics else "No recorded input explains the change."
+    return (
+        f"Of the inputs that bear on results, only this changed: {topics[0]}."
+        if topics
+        else "No recorded input explains the change."
+    )
 
 
 def _standing(finding: Finding | None) -> str | None:
-    return finding and f"{finding.severity}{', waived' * finding.waived}: {finding.title}" + f" ({listed(finding.columns, 50)})" * bool(finding.columns)
+    return (
+        finding
+        and f"{finding.severity}{', waived' * finding.waived}: {finding.title}"
+        + f" ({listed(finding.columns, 50)})" * bool(finding.columns)
+    )
 
 
 def _findings(old: Record, new: Record) -> Iterator[Change]:
@@ -70,7 +88,11 @@ def _findings(old: Record, new: Record) -> Iterator[Change]:
     passed = {check.id for check in (*new.checks, *new.criteria) if check.status == "passed"}
     for name in before | after:
         one, other = before.get(name), after.get(name)
-        if one and other and (one.severity, one.waived, {*one.columns}) == (other.severity, other.waived, {*other.columns}):
+        if (
+            one
+            and other
+            and (one.severity, one.waived, {*one.columns}) == (other.severity, other.waived, {*other.columns})
+        ):
             continue
         topic = "new" if not one else "re-rated" if other else "closed" if name in passed else "no longer assessed"
         yield Change(topic=topic, item=name, old=_standing(one), new=_standing(other))
@@ -94,7 +116,10 @@ def _triggers(rules: Review, old: Record, new: Record, bar: list[Change], inputs
     if rules.fall is not None and old.subject and new.subject:
         before, after = (each.holdout.average_precision.value for each in (old.subject, new.subject))
         if before - after > rules.fall:
-            yield Trigger(rule="fall", reason=f"average precision went from {fixed(before)} to {fixed(after)}, by over {rules.fall:g}")
+            yield Trigger(
+                rule="fall",
+                reason=f"average precision went from {fixed(before)} to {fixed(after)}, by over {rules.fall:g}",
+            )
     for topic in rules.changes:
         if items := [change.item for change in inputs if change.topic.removeprefix("chosen ") == topic]:
             yield Trigger(rule="changes", reason=f"a change of {topic}: {listed(items, 4)}")

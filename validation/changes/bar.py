@@ -16,20 +16,38 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
     lowered, others = [], []
     built_in = {check.id: check.severity for check in (*new.checks, *new.criteria, *old.checks, *old.criteria)}
     for change in differences("policy", before, after):
-        default = built_in.get(change.item.removeprefix("severities."), "high") if change.item.startswith("severities.") else None
-        if change.item != "expectations" and _looser(change.item, before.get(change.item, default), after.get(change.item, default)):
+        default = (
+            built_in.get(change.item.removeprefix("severities."), "high")
+            if change.item.startswith("severities.")
+            else None
+        )
+        if change.item != "expectations" and _looser(
+            change.item, before.get(change.item, default), after.get(change.item, default)
+        ):
             lowered.append(change.model_copy(update={"topic": "loosened limit"}))
         else:
             others.append(change)
 
     waivers = [policy_from(each.policy.values).waivers for each in (old, new)]
     told = [{w: f"{w.owner}, until {w.expires}: {w.reason}" for w in side} for side in waivers]
-    lowered += [Change(topic="new waiver", item=w.finding, old=None, new=text) for w, text in told[1].items() if w not in told[0]]
-    others += [Change(topic="policy", item=f"waiver of {w.finding}", old=text, new=None) for w, text in told[0].items() if w not in told[1]]
+    lowered += [
+        Change(topic="new waiver", item=w.finding, old=None, new=text)
+        for w, text in told[1].items()
+        if w not in told[0]
+    ]
+    others += [
+        Change(topic="policy", item=f"waiver of {w.finding}", old=text, new=None)
+        for w, text in told[0].items()
+        if w not in told[1]
+    ]
 
     was, now = ({c.id: c for c in (*each.checks, *each.criteria) if c.status != "not_assessed"} for each in (old, new))
     if not new.blocked:  # a stopped run skips checks without anyone's having removed them
-        lowered += [Change(topic="removed check", item=n, old=c.status, new="not assessed") for n, c in was.items() if n not in now]
+        lowered += [
+            Change(topic="removed check", item=n, old=c.status, new="not assessed")
+            for n, c in was.items()
+            if n not in now
+        ]
     if not old.blocked:
         others += [Change(topic="added check", item=n, old=None, new=c.status) for n, c in now.items() if n not in was]
     for name in (name for name in was if name in now and name.startswith(("expectations.", "environment."))):
@@ -38,7 +56,9 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
     if old.comparison and new.comparison:
-        lowered += differences("changed incumbent", *({"incumbent": each.incumbent} for each in (old.comparison, new.comparison)))
+        lowered += differences(
+            "changed incumbent", *({"incumbent": each.incumbent} for each in (old.comparison, new.comparison))
+        )
     one, other = (ThresholdPlan.model_validate(each.config["threshold"]) for each in (old, new))
     if one.alert_rate and other.alert_rate:
         eased = other.alert_rate > one.alert_rate

@@ -26,7 +26,9 @@ _TOPICS = {
 def flatten(value: Any, path: str = "") -> dict[str, Any]:
     if not isinstance(value, Mapping):
         return {} if value is None or value == [] else {path: value}
-    return {key: leaf for name, each in value.items() for key, leaf in flatten(each, f"{path}.{name}".lstrip(".")).items()}
+    return {
+        key: leaf for name, each in value.items() for key, leaf in flatten(each, f"{path}.{name}".lstrip(".")).items()
+    }
 
 
 def shown(value: Any) -> str | None:
@@ -79,4 +81,6 @@ def changed_inputs(old: Record, new: Record) -> list[Change]:
     if ("candidate" in before) != ("candidate" in after):  # declared on one side only: compare the names all the same
         for side in (before, after):
             side["candidate"] = side.pop("chosen candidate", None) or side["candidate"]
-    return [change for topic in before | after for change in differences(topic, before.get(topic, {}), after.get(topic, {}))]
+    return [
+        change for topic in before | after for change in differences(topic, before.get(topic, {}), after.get(topic, {}))
+    ]

@@ -35,14 +35,23 @@ def paired(
     before, after = Scoresheet.from_bytes(old_scores, 0), Scoresheet.from_bytes(new_scores, 0)
     order = align(before, after)
     if order is None:
-        return results, None, " The rows cannot be matched one to one, so no paired claim is made: name `data.id` in both."
+        return (
+            results,
+            None,
+            " The rows cannot be matched one to one, so no paired claim is made: name `data.id` in both.",
+        )
     holdout = before.bootstrap
 
     @cache
     def differences(one: str, other: str) -> list[Resampled]:
-        return [b - a for a, b in zip(holdout.rank(before.holdout(one)), holdout.rank(after.holdout(other)[order]), strict=True)]
+        return [
+            b - a
+            for a, b in zip(holdout.rank(before.holdout(one)), holdout.rank(after.holdout(other)[order]), strict=True)
+        ]
 
-    names = {name: (name, name) for name, model in old.models.items() if name in new.models and model.view == "headline"}
+    names = {
+        name: (name, name) for name, model in old.models.items() if name in new.models and model.view == "headline"
+    }
     names[subject_label(old, new)] = (old.diagnostics.model, new.diagnostics.model)
     with_intervals = [
         each.model_copy(update={"paired": differences(*names[each.model])[each.figure == AUC].spread.symmetric()})

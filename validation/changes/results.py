@@ -16,7 +16,11 @@ def _figures(model: ModelResult | None, *, in_full: bool) -> dict[str, float | N
     estimates = {PRECISION: metrics.average_precision}
     if in_full:
         estimates |= {AUC: metrics.roc_auc, "Brier score": metrics.brier, "log loss": metrics.log_loss}
-        estimates |= {"precision": threshold.precision, "recall": threshold.recall, "value caught": threshold.value_caught}
+        estimates |= {
+            "precision": threshold.precision,
+            "recall": threshold.recall,
+            "value caught": threshold.value_caught,
+        }
     counts = {"threshold": threshold.value, "alerts": threshold.alerts} if in_full else {}
     return {name: estimate.value if estimate else None for name, estimate in estimates.items()} | counts
 

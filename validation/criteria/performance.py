@@ -84,24 +84,37 @@ def calibration(record: Record, limits: Criteria) -> Iterator[Check]:
         yield CALIBRATION.skip("the scores are not probabilities")
     elif found.reading == "unproven":
         remedy = "Use the scores to rank, and check calibration again when there are more positives."
-        yield replace(CALIBRATION, breach="Calibration is unproven", remedy=remedy, severity="low").result("warning", found.reason, limit)
+        yield replace(CALIBRATION, breach="Calibration is unproven", remedy=remedy, severity="low").result(
+            "warning", found.reason, limit
+        )
     else:
-        yield CALIBRATION.judge(found.reading == "yes", found.reason, limit)
+        tolerance, figures = limits.calibration_tolerance, (found.observed_over_expected, found.slope)
+        marginal = all(each and each.low <= tolerance and each.high >= 1 / tolerance for each in figures)
+        yield replace(CALIBRATION, severity="medium" if marginal else "high").judge(
+            found.reading == "yes", found.reason, limit
+        )
 
 
 def comparison(record: Record, limits: Criteria) -> Iterator[Check]:
     if not (found := record.comparison):
         yield COMPARISON.skip("there is only one model")
         return
-    observed = f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)} in average precision"
+    observed = (
+        f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)} in average precision"
+    )
     limit = f"above {limits.min_gain:g}, with an interval above zero"
     if found.verdict != "inconclusive":
         yield COMPARISON.judge(found.verdict == "better", observed, limit)
     elif not any(record.models[name].skilled for name in (found.candidate, found.incumbent)):
         yield COMPARISON.skip("neither model has useful skill")
     else:
-        remedy = f"Decide on cost and simplicity, or gather more positives: this holdout detects gains from {fixed(found.detectable_gain)}."
-        unproven = replace(COMPARISON, breach="The candidate is not shown to beat the incumbent", remedy=remedy, severity="medium")
+        remedy = (
+            "Decide on cost and simplicity, or gather more positives: this holdout detects gains from "
+            f"{fixed(found.detectable_gain)}."
+        )
+        unproven = replace(
+            COMPARISON, breach="The candidate is not shown to beat the incumbent", remedy=remedy, severity="medium"
+        )
         yield unproven.result("warning", observed, limit)
 
 
@@ -118,7 +131,11 @@ def floors(record: Record, limits: Criteria) -> Iterator[Check]:
 
 def threshold(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.subject
-    plan, found, slack = ThresholdPlan.model_validate(record.config["threshold"]), record.subject.threshold, limits.threshold_shortfall
+    plan, found, slack = (
+        ThresholdPlan.model_validate(record.config["threshold"]),
+        record.subject.threshold,
+        limits.threshold_shortfall,
+    )
     if slack is None:
         yield THRESHOLD.skip(OFF)
         return
@@ -129,16 +146,23 @@ def threshold(record: Record, limits: Criteria) -> Iterator[Check]:
         name, target, figure, least = "recall", plan.recall_target, found.recall, plan.recall_target * (1 - slack)
         off, certain, limit = figure.value < least, figure.high < target, f"at least {percent(least)}"
     observed = f"{name} {interval(figure, form=percent)} for a target of {percent(target)}"
-    yield (THRESHOLD if certain else replace(THRESHOLD, severity="low", on_breach="warning")).judge(not off, observed, limit)
+    yield (THRESHOLD if certain else replace(THRESHOLD, severity="low", on_breach="warning")).judge(
+        not off, observed, limit
+    )
 
 
 def robustness(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.subject
     whole, names = record.subject.holdout.average_precision.value, {feature.name for feature in record.data.features}
     raw = [probe for probe in record.drivers if probe.name in names]
-    for rule, most, probes, verb in ((DRIVER, limits.driver_share, raw, "shuffling "), (STRESS, limits.stress_fall, record.stress, "")):
+    for rule, most, probes, verb in (
+        (DRIVER, limits.driver_share, raw, "shuffling "),
+        (STRESS, limits.stress_fall, record.stress, ""),
+    ):
         if most is None or not probes:
-            why = "a supplied score cannot be run again" if record.subject.supplied else "not done for this kind of model"
+            why = (
+                "a supplied score cannot be run again" if record.subject.supplied else "not done for this kind of model"
+            )
             yield rule.skip(OFF if most is None else why)
             continue
         over = [probe for probe in probes if -probe.change.value > most * whole and probe.change.high < 0]

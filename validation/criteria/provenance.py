@@ -19,7 +19,8 @@ LICENCE = Rule(
     "weights.licence",
     "The weights are known to allow commercial use",
     "The weights may not allow commercial use",
-    "Have the licence confirmed, and record that as a waiver. TabPFN 2.5 and later forbid commercial use of their outputs.",
+    "Have the licence confirmed, and record that as a waiver. TabPFN 2.5 and later forbid commercial use of "
+    "their outputs.",
 )
 
 

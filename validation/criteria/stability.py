@@ -53,9 +53,9 @@ BURDEN = Rule(
 )
 ENTITIES = Rule(
     "entities.overlap",
-    "The model does as well on entities with no earlier positive",
-    "The model is weak on entities with no earlier positive",
-    "Judge it by those rows if it is meant to find new cases.",
+    "The model does as well whatever an entity's history",
+    "The model's results depend on an entity's history",
+    "If it is meant to find new cases, judge it by the entities with no earlier positive.",
     "medium",
 )
 
@@ -94,7 +94,9 @@ def score(record: Record, limits: Criteria) -> Iterator[Check]:
 
 
 def _judge_weak(rule: Rule, groups: Mapping[str, list[Slice]], limits: Criteria, lacking: str) -> Check:
-    compared = [(column, each) for column, slices in groups.items() if len(slices) > 1 for each in slices if each.comparable]
+    compared = [
+        (column, each) for column, slices in groups.items() if len(slices) > 1 for each in slices if each.comparable
+    ]
     if not compared:
         return rule.skip(lacking)
     weak = [(column, each) for column, each in compared if each.weak]
@@ -110,7 +112,9 @@ def _judge_weak(rule: Rule, groups: Mapping[str, list[Slice]], limits: Criteria,
 
 def periods(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.diagnostics
-    yield _judge_weak(PERIODS, {"": record.diagnostics.periods}, limits, "too few positives or times to compare periods")
+    yield _judge_weak(
+        PERIODS, {"": record.diagnostics.periods}, limits, "too few positives or times to compare periods"
+    )
 
 
 def segments(record: Record, limits: Criteria) -> Iterator[Check]:
@@ -120,13 +124,21 @@ def segments(record: Record, limits: Criteria) -> Iterator[Check]:
     yield _judge_weak(WEAK, groups, limits, lacking)
     compared = [(column, each) for column, slices in groups.items() if len(slices) > 1 for each in slices]
     burdened = [(column, each) for column, each in compared if each.burdened]
-    told = listed([f"{column} {each.name}: {interval(each.false_alarm_rate, form=percent)}" for column, each in burdened], 3)
+    told = listed(
+        [f"{column} {each.name}: {interval(each.false_alarm_rate, form=percent)}" for column, each in burdened], 3
+    )
     limit = f"{limits.false_alarm_ratio:g} times the rest, beyond noise"
     columns = dict.fromkeys(column for column, _ in burdened)
-    yield BURDEN.judge(not burdened, told or f"none of {len(compared)} stands out", limit, columns) if compared else BURDEN.skip(lacking)
+    yield (
+        BURDEN.judge(not burdened, told or f"none of {len(compared)} stands out", limit, columns)
+        if compared
+        else BURDEN.skip(lacking)
+    )
 
 
 def entities(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.diagnostics
     groups = record.diagnostics.entities
-    yield _judge_weak(ENTITIES, groups, limits, "too few rows or positives to compare" if groups else "no `entities` are named")
+    yield _judge_weak(
+        ENTITIES, groups, limits, "too few rows or positives to compare" if groups else "no `entities` are named"
+    )

@@ -1,24 +1,35 @@
 """The gates, which run before any training. A new gate is a module with RULES and `check`, and a line in GATES."""
 
+from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
+
 from ...evidence.record.judgements import Check
 from . import duplicates, environment, labels, own_suite, schema, target_exclusion, time_order
 from .case import Case
 
-GATES = (schema, labels, target_exclusion, time_order, duplicates, own_suite, environment)
+# After the schema gate, in the order of the report.
+GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environment)
 # These judge the table's meaning, which a table that fails its schema does not have.
 NEED_SOUND_TABLE = (labels, target_exclusion, time_order, duplicates, own_suite)
 
 
 def run_gates(case: Case) -> list[Check]:
-    checks: list[Check] = []
-    for gate in GATES:
-        if gate in NEED_SOUND_TABLE and any(check.blocks and check.id.startswith("schema.") for check in checks):
-            checks += [rule.skip("the table failed its schema") for rule in gate.RULES]
-            continue
-        try:
-            checks += gate.check(case)
-        except MemoryError:
-            raise
-        except Exception as error:  # its message may quote a cell, so only its kind is kept
-            checks += [rule.result("errored", f"the check crashed with {type(error).__name__}") for rule in gate.RULES]
-    return checks
+    first = _checks(schema, case)
+    sound = not any(check.blocks for check in first)
+
+    def later(gate: ModuleType) -> list[Check]:
+        if sound or gate not in NEED_SOUND_TABLE:
+            return _checks(gate, case)
+        return [rule.skip("the table failed its schema") for rule in gate.RULES]
+
+    with ThreadPoolExecutor(3) as pool:  # some wait for Great Expectations while others compute
+        return first + [check for checks in pool.map(later, GATES) for check in checks]
+
+
+def _checks(gate: ModuleType, case: Case) -> list[Check]:
+    try:
+        return gate.check(case)
+    except MemoryError:
+        raise
+    except Exception as error:  # its message may quote a cell, so only its kind is kept
+        return [rule.result("errored", f"the check crashed with {type(error).__name__}") for rule in gate.RULES]

@@ -72,12 +72,16 @@ def _twins(case: Case, window: np.ndarray) -> Check:
     ]
     # Copied positives lower the distinct share themselves, so the negatives' own share counts too.
     negatives = ~data.positive
-    among_negatives = _repeats(data.fingerprint[negatives], window[negatives])[1] / max(negatives.sum(), 1) if over else 0
+    among_negatives = (
+        _repeats(data.fingerprint[negatives], window[negatives])[1] / max(negatives.sum(), 1) if over else 0
+    )
     if over and max(distinct / len(data), among_negatives) >= DISTINCT_SHARE:
         return TWINS.judge(False, listed(over), limit)
     if twin.any():
         observed = f"{counted(twin.sum(), 'row')}, {(twin & data.positive).sum():,} of them positive"
-        return _warning(TWINS, f"{observed}; {percent(distinct / len(data))} of rows are distinct", limit, [], TWINS.breach)
+        return _warning(
+            TWINS, f"{observed}; {percent(distinct / len(data))} of rows are distinct", limit, [], TWINS.breach
+        )
     return TWINS.judge(True, "none does", limit)
 
 

@@ -76,7 +76,9 @@ def check(case: Case) -> list[Check]:
     pins = case.lock or shipped
     off = [name for name, pin in pins.items() if not _within(installed.get(name), f"=={pin}")]
     observed = listed([f"{name} {installed.get(name, 'absent')} for {pins[name]}" for name in off], 30)
-    checks = [(LOCK if case.lock else SHIPPED).judge(not off, observed or f"{counted(len(pins), 'package')} match", "exact")]
+    checks = [
+        (LOCK if case.lock else SHIPPED).judge(not off, observed or f"{counted(len(pins), 'package')} match", "exact")
+    ]
     if not families:
         return checks
     pinned = {name: digest.lower() for name in families if (digest := case.config.embeddings[name].sha256)}
@@ -95,7 +97,9 @@ def check(case: Case) -> list[Check]:
 def check_devices(asked: str, used: Mapping[str, str]) -> Check:
     """After training: XGBoost falls back to the CPU with no more than a warning."""
     off = [stage for stage, device in used.items() if asked != "auto" and not device.startswith(asked)]
-    observed = listed([f"{stage} ran on {used[stage]}" for stage in off]) or f"ran on {listed(sorted(set(used.values())))}"
+    observed = (
+        listed([f"{stage} ran on {used[stage]}" for stage in off]) or f"ran on {listed(sorted(set(used.values())))}"
+    )
     return DEVICE.judge(not off, observed, asked)
 
 

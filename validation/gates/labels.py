@@ -5,9 +5,9 @@ import pandas as pd
 from ...evidence.record.judgements import Check
 from ...evidence.text import listed
 from ..dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
+from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
 from .case import Case
-from .expectations import ENGINE, validate, worst
 
 POSITIVES = Rule(
     "labels.positives",

@@ -13,8 +13,8 @@ from ...evidence.files import sha256
 from ...evidence.record.judgements import Check
 from ...evidence.settings import parse_yaml
 from ...evidence.text import counted, listed
+from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from .expectations import ENGINE, build, validate, worst
 
 if TYPE_CHECKING:
     from .case import Case
@@ -47,9 +47,8 @@ def parse_suite(content: bytes, path: Path) -> tuple[Expected, ...]:
     try:
         entries = (json.loads if path.suffix == ".json" else yaml.safe_load)(content)["expectations"]
         suite = tuple(Expected(e["type"], e["kwargs"], e.get("severity", "critical") == "critical") for e in entries)
-        for each in suite:
-            build((each.kind, each.arguments))
-    except Exception as error:  # Great Expectations raises many kinds
+        validate([(None, [(each.kind, each.arguments) for each in suite])])
+    except (ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
         shape = "It needs a list `expectations`, each with `type` and `kwargs`."
         raise InputError(f"{path} is not a Great Expectations suite ({error}). {shape}") from error
     if not suite:

@@ -72,20 +72,26 @@ def check(case: Case) -> list[Check]:
     roles, judged = data.roles, case.split.judged
 
     def each_row(rule: Rule, columns: Mapping[str, np.ndarray], test: Callable, rows: np.ndarray = data.row) -> Check:
-        schema = pa.DataFrameSchema({name: pa.Column(checks=pa.Check(test, ignore_na=False), nullable=True) for name in columns})
+        schema = pa.DataFrameSchema(
+            {name: pa.Column(checks=pa.Check(test, ignore_na=False), nullable=True) for name in columns}
+        )
         failed = _failures(schema, pd.DataFrame(dict(columns), copy=False))
         told = [
-            f"{name}: {counted(len(at), 'row')}, first at data row {rows[at].min() + 1:,}" for name, at in failed.items()
+            f"{name}: {counted(len(at), 'row')}, first at data row {rows[at].min() + 1:,}"
+            for name, at in failed.items()
         ]
-        return rule.judge(not failed, listed(told, 4) or f"{counted(len(rows), 'row')} conform", "no row", failed)
+        return rule.judge(not failed, listed(told, 4) or f"{counted(len(rows), 'row')} conform", "no exception", failed)
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}
     scores = {case.config.scores[name]: values[judged] for name, values in data.scores.items()}
     filled = pa.Check(lambda column: all(column.iloc[rows].notna().any() for rows in windows.values()), ignore_na=False)
-    empty = _failures(pa.DataFrameSchema({name: pa.Column(checks=filled, nullable=True) for name in data.features}), data.features)
+    empty = _failures(
+        pa.DataFrameSchema({name: pa.Column(checks=filled, nullable=True) for name in data.features}), data.features
+    )
     where = [
-        f"{name} in {listed([window for window, rows in windows.items() if data.features[name].iloc[rows].isna().all()])}"
+        f"{name} in "
+        f"{listed([window for window, rows in windows.items() if data.features[name].iloc[rows].isna().all()])}"
         for name in empty
     ]
     return [
@@ -93,21 +99,29 @@ def check(case: Case) -> list[Check]:
         if "time" in roles
         else TIMES.skip("no time column: file order is taken as time order"),
         each_row(LABELS, {roles["target"]: data.label}, lambda label: (label == 0) | (label == 1)),
-        *([each_row(WEIGHTS, {roles["weight"]: data.weight}, lambda w: np.isfinite(w) & (w > 0))] if "weight" in roles else []),
+        *(
+            [each_row(WEIGHTS, {roles["weight"]: data.weight}, lambda w: np.isfinite(w) & (w > 0))]
+            if "weight" in roles
+            else []
+        ),
         each_row(FINITE, numbers, lambda values: ~np.isinf(values)) if numbers else FINITE.skip("no numeric features"),
         *([each_row(SCORES, scores, np.isfinite, data.row[judged])] if scores else []),
-        FILLED.judge(not empty, listed(where, 4) or f"{counted(data.features.shape[1], 'feature')} checked", "none", empty)
+        FILLED.judge(
+            not empty, listed(where, 4) or f"{counted(data.features.shape[1], 'feature')} checked", "none", empty
+        )
         if data.features.shape[1]
         else FILLED.skip("no features"),
     ]
 
 
 def check_embeddings(extremes: Mapping[str, np.ndarray]) -> Check:
-    """`extremes` holds, for each model, the least and the greatest value of each dimension. NaN carries over to both."""
+    """`extremes` has each model's least and greatest value in each dimension. NaN carries over to both."""
     finite = pa.Column(float, pa.Check(np.isfinite))
     varies = pa.Check(lambda frame: bool((frame["greatest"] > frame["least"]).any()))
     schema = pa.DataFrameSchema({"least": finite, "greatest": finite}, checks=varies)
-    frames = {name: pd.DataFrame({"least": low, "greatest": high}, dtype=float) for name, (low, high) in extremes.items()}
+    frames = {
+        name: pd.DataFrame({"least": low, "greatest": high}, dtype=float) for name, (low, high) in extremes.items()
+    }
     bad = [name for name, frame in frames.items() if _failures(schema, frame)]
     sizes = listed([f"{name}: {len(frame)} dimensions" for name, frame in frames.items()])
     return EMBEDDINGS.judge(not bad, f"not so for {listed(bad)}" if bad else sizes, "every value", bad)

@@ -38,7 +38,9 @@ def check(case: Case) -> list[Check]:
     data, limits, before = case.dataset, case.policy.rules.gates, slice(0, case.split.calibration.stop)
     target, positive = data.roles["target"], data.positive[before]
     among = [target] if target in data.features else []
-    checks = [TARGET.judge(not among, listed(among) or f"{counted(data.features.shape[1], 'feature')} checked", "", among)]
+    checks = [
+        TARGET.judge(not among, listed(among) or f"{counted(data.features.shape[1], 'feature')} checked", "", among)
+    ]
     if not data.features.shape[1] or min(positive.sum(), (~positive).sum()) < 4:
         return checks + [rule.skip("no features, or too few rows of a class") for rule in (LONE, POCKET)]
 

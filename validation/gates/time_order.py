@@ -8,12 +8,14 @@ import pandas as pd
 
 from ...evidence.record.judgements import Check
 from ...evidence.text import counted, listed
+from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
 from .case import Case
-from .expectations import ENGINE, validate, worst
 
 _REPORT = "The split is at fault, not the data: report this to the maintainers."
-WINDOWS = Rule("time-order.windows", "Each window starts after the one before ends", "Windows overlap", _REPORT, engine=ENGINE)
+WINDOWS = Rule(
+    "time-order.windows", "Each window starts after the one before ends", "Windows overlap", _REPORT, engine=ENGINE
+)
 FOLDS = Rule(
     "time-order.folds",
     "Each fold validates after its training rows, and before calibration",
@@ -44,11 +46,11 @@ def check(case: Case) -> list[Check]:
         checks.append(_in_order(FOLDS, time, [first, *split.folds, split.calibration]))
     if arms := [name for name, blocks in config.arms.items() if blocks]:
         early = [name for name in arms if case.first_rows[name] < split.context.stop]
-        checks.append(CONTEXT.judge(not early, listed(early) or f"{counted(len(arms), 'arm')} checked", "no row"))
+        checks.append(CONTEXT.judge(not early, listed(early) or f"{counted(len(arms), 'arm')} checked", "no exception"))
     if config.data.label_delay is None:
         checks.append(DELAY.skip("no `label_delay` is given"))
     elif split.calibration.stop and split.holdout.start < len(time):
-        gap = time[split.holdout.start] - time[split.calibration.stop - 1]
+        gap = float(time[split.holdout.start] - time[split.calibration.stop - 1])
         observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
         checks.append(DELAY.judge(gap >= case.dataset.label_delay, observed, f"a gap of {config.data.label_delay}"))
     else:
@@ -62,7 +64,10 @@ def _in_order(rule: Rule, time: np.ndarray, parts: Sequence[slice]) -> Check:
         return rule.skip("fewer than two have rows")
     after = {"column": "time", "strict_min": True}
     suites = [
-        (pd.DataFrame({"time": later}), [("expect_column_min_to_be_between", after | {"min_value": float(earlier.max())})])
+        (
+            pd.DataFrame({"time": later}),
+            [("expect_column_min_to_be_between", after | {"min_value": float(earlier.max())})],
+        )
         for earlier, later in pairwise(times)
     ]
     outcomes = [each[0] for each in validate(suites)]

@@ -55,7 +55,9 @@ def calibration(
         rate = weighted_mean(positive[rows], weight[rows], subset(clusterings, rows))
         assert rate
         predicted = float(np.average(probability[rows], weights=weight[rows]))
-        bins.append(Bin(rows=len(rows), positives=int(positive[rows].sum()), predicted=predicted, observed=rate.share()))
+        bins.append(
+            Bin(rows=len(rows), positives=int(positive[rows].sum()), predicted=predicted, observed=rate.share())
+        )
         strict.append(rate.share(ALPHA / len(members)))
     sizes = [weight[rows].sum() for rows in members]
     ratio = observed_over_expected(positive, probability, weight, clusterings)
@@ -138,6 +140,7 @@ def _reading(
             return "no", f"{each.rows:,} rows that were given {percent(each.predicted)} on average came out at {seen}"
     both = f"{level} and the slope is {told(slope) if slope else 'undefined'}"
     proven = slope and all(
-        each.low >= 1 / wide and each.high <= wide and 1 / tolerance <= each.value <= tolerance for each in (ratio, slope)
+        each.low >= 1 / wide and each.high <= wide and 1 / tolerance <= each.value <= tolerance
+        for each in (ratio, slope)
     )
     return "yes" if proven else "unproven", both

@@ -71,7 +71,9 @@ def data_drift(dataset: Dataset, split: Split) -> Drift:
         positive = dataset.positive[rows]
         rate = weighted_mean(positive, weight[rows], [None])
         assert rate
-        return RatePoint(start=dataset.time[rows.start], rows=len(positive), positives=positive.sum(), rate=rate.share())
+        return RatePoint(
+            start=float(dataset.time[rows.start]), rows=len(positive), positives=positive.sum(), rate=rate.share()
+        )
 
     return Drift(
         features=sorted(features, key=lambda each: -each.psi),

@@ -42,7 +42,9 @@ def _monotone(classes: Classes) -> float:
 
 def _by_category(codes: np.ndarray, positive: np.ndarray, fit: slice, test: slice) -> float:
     size = codes.max() + 1
-    rates = (np.bincount(codes[fit], positive[fit], size) + positive[fit].mean()) / (np.bincount(codes[fit], minlength=size) + 1)
+    rates = (np.bincount(codes[fit], positive[fit], size) + positive[fit].mean()) / (
+        np.bincount(codes[fit], minlength=size) + 1
+    )
     return ranking_figures(positive[test], rates[codes[test]])[1]
 
 

@@ -40,6 +40,7 @@ def fit_logistic(
         step = np.linalg.solve(hessian, gradient)
         if np.abs(step).max() < 1e-7:
             return coefficients - step
+        trial = current
         for _ in range(40):
             trial, margin = loss(coefficients - step)
             if trial <= current * (1 + 1e-12):

@@ -27,7 +27,9 @@ class Ranked:
         order = np.argsort(-score)
         ranked = score[order]
         last = np.flatnonzero(np.r_[ranked[1:] != ranked[:-1], True])
-        return cls(ranked[last], weight[order].cumsum()[last], (weight * positive)[order].cumsum()[last], last + 1, order)
+        return cls(
+            ranked[last], weight[order].cumsum()[last], (weight * positive)[order].cumsum()[last], last + 1, order
+        )
 
     def reaching(self, recall: float | np.ndarray) -> np.ndarray:
         return np.asarray(np.searchsorted(self.caught, recall * self.caught[-1] * _SLACK))
@@ -42,8 +44,8 @@ class Ranked:
     def hindsight(self) -> list[Queue]:
         """A queue that ends inside a tie takes the tie's positives in proportion."""
         total = self.alerts[-1]
-        sizes = {f"{recall:.0%} recall": self.alerts[self.reaching(recall)] for recall in (0.8, 0.9)}
-        sizes |= {f"top {size:,}": size for size in (100, 500, 1000) if size <= total}
+        sizes = {f"{recall:.0%} recall": float(self.alerts[self.reaching(recall)]) for recall in (0.8, 0.9)}
+        sizes |= {f"top {size:,}": float(size) for size in (100, 500, 1000) if size <= total}
         sizes |= {"top 0.5%": 0.005 * total, "top 1%": 0.01 * total}
         found = np.interp(list(sizes.values()), np.r_[0, self.alerts], np.r_[0, self.caught])
         return [

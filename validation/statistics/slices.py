@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...evidence.record.base import Estimate
 from ...evidence.record.results import Slice
 from ..policy import Criteria
 from .calibration import observed_over_expected
@@ -56,6 +57,16 @@ class Slicer:
     def _alerted(self, rows: np.ndarray) -> Spread | None:
         return weighted_mean(self.alert[rows], self.holdout.weight[rows], subset(self.holdout.clusterings, rows))
 
+    def _observed_over_expected(self, rows: np.ndarray) -> Estimate | None:
+        holdout = self.holdout
+        known = (holdout.positive[rows], self.probability[rows], holdout.weight[rows])
+        return observed_over_expected(*known, subset(holdout.clusterings, rows))
+
+    def _misses_unforeseen(self, inside: np.ndarray) -> bool:
+        """Even perfect scores catch less where risk is low. Low recall is weak only if they did not foresee it."""
+        own, others = (self._observed_over_expected(np.flatnonzero(each & ~self.alert)) for each in (inside, ~inside))
+        return not own or not others or own.low > others.high
+
     def _slice(self, name: str, rows: np.ndarray, alpha: float) -> Slice:
         holdout, gap = self.holdout, self.criteria.slice_gap
         outside = np.ones(len(self.score), bool)
@@ -69,7 +80,8 @@ class Slicer:
             average_precision, auc = (each.spread for each in holdout.rank(self.score, rows))
         weak, comparable = False, min(positive.sum(), holdout.positive[outside].sum()) >= MIN_FLAG_POSITIVES
         if recall and other_recall and comparable:
-            weak = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
+            fewer = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
+            weak = fewer and self._misses_unforeseen(~outside)
             if auc and other_false_alarms:
                 other_auc = ranking_figures(holdout.positive[outside], self.score[outside], holdout.weight[outside])[1]
                 weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
@@ -80,7 +92,6 @@ class Slicer:
             and _clearly_below(other_false_alarms, false_alarms, alpha)
         )
         assert alerts
-        within = (positive, self.probability[rows], holdout.weight[rows], subset(holdout.clusterings, rows))
         return Slice(
             name=name,
             rows=len(rows),
@@ -90,7 +101,7 @@ class Slicer:
             recall=recall.share() if recall else None,
             alert_rate=alerts.share(),
             false_alarm_rate=false_alarms.share() if false_alarms else None,
-            observed_over_expected=observed_over_expected(*within),
+            observed_over_expected=self._observed_over_expected(rows),
             comparable=comparable,
             weak=weak,
             burdened=burdened,

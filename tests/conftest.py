@@ -1,0 +1,71 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+# Test processes share the cores, and OpenMP threads that spin would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+import riskdossier
+from support import SUPPLIED, quick_run, settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RISKDOSSIER_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def _sealed(tmp_path_factory, home):
+    folder = tmp_path_factory.mktemp("sealed")
+    return quick_run(
+        settings(folder, data={"segments": ["channel"], "amount": "amount"}, **SUPPLIED), folder / "dossier"
+    ).path
+
+
+@pytest.fixture
+def dossier(_sealed, tmp_path):
+    """A copy to do harm to."""
+    return shutil.copytree(_sealed, tmp_path / "dossier")
+
+
+@pytest.fixture
+def team(tmp_path, home, _sealed):
+    """A trust file with the runner's key and one key for each role, and a way to sign with them."""
+
+    class Team:
+        file = tmp_path / "trust.json"
+
+        def add(self, name, *roles, person=None, **more):
+            public = riskdossier.keygen(tmp_path / f"{name}.pem")
+            riskdossier.trust(public, person=person or name, roles=roles, file=self.file, **more)
+
+        def sign(self, folder, role, decision, key=None, **more):
+            return riskdossier.sign(
+                folder, role=role, decision=decision, key=tmp_path / f"{key or role}.pem", trust=self.file, **more
+            )
+
+        def verify(self, folder, **more):
+            return riskdossier.verify(folder, trust=self.file, **more)
+
+    made = Team()
+    riskdossier.trust(home / "runner.pub", person="runner", roles=["runner"], file=made.file)
+    for role in ("developer", "validator", "approver"):
+        made.add(role, role)
+    return made
+
+
+@pytest.fixture(scope="session")
+def full_size(tmp_path_factory):
+    from functools import cache
+
+    from riskdossier.pipeline.foundation.untrained import write_full_size
+
+    folder = tmp_path_factory.mktemp("weights")
+    return cache(lambda family: write_full_size(family, folder))

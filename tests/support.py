@@ -1,0 +1,165 @@
+"""Tables, configs and dossiers that the tests share."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import riskdossier
+from riskdossier import job
+from riskdossier.cli.main import status_of
+from riskdossier.evidence.config import load_config
+from riskdossier.evidence.dossier import SCORES
+from riskdossier.evidence.progress import silent
+from riskdossier.validation.policy import load_policy
+
+ROOT = Path(__file__).parent.parent
+COMPACT = {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in ("tabicl", "tabpfn")}
+QUICK = {"embeddings": {}, "tuning": {"candidates": 2, "folds": 2}}
+SUPPLIED = {"train": False, "scores": {"old": "old", "new": "new"}}
+
+
+def payments(rows=3000, seed=0):
+    """About 6% positives. `new` is the true probability, and `old` a noisy score from 0 to 999."""
+    random = np.random.default_rng(seed)
+    a, b, c = random.normal(size=(3, rows)).round(4)
+    channel = random.choice(["web", "shop", "app"], rows, p=[0.5, 0.3, 0.2])
+    risk = 1.8 * a + 0.9 * np.abs(b) + 0.6 * (channel == "web") - 5
+    return pd.DataFrame(
+        {
+            "id": [f"PAY{7_000_000 + at}" for at in range(rows)],
+            "time": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(np.sort(random.integers(60 * 1440, size=rows)), unit="min"),
+            "customer": [f"CUST{code}" for code in random.integers(81_000, 81_400, rows)],
+            "amount": random.lognormal(6, 1.2, rows).round(2),
+            "a": a,
+            "b": b,
+            "c": np.where(random.random(rows) < 0.1, np.nan, c),
+            "flag": random.random(rows) < 0.3,
+            "channel": channel,
+            "old": (999 * expit((risk + random.normal(3, 2.5, rows)) / 2)).round(),
+            "new": expit(risk).round(6),
+            "fraud": (random.random(rows) < expit(risk)).astype(int),
+        }
+    )
+
+
+def settings(folder, table=None, *, data=None, **more):
+    """A config for `table`, which is written to `folder`. Without `scores`, the two score columns are excluded."""
+    table = payments() if table is None else table
+    folder.mkdir(parents=True, exist_ok=True)
+    table.to_parquet(folder / "table.parquet")
+    roles = {
+        "path": str(folder / "table.parquet"),
+        "time": "time",
+        "target": "fraud",
+        "id": "id",
+        "entities": ["customer"],
+    }
+    roles["exclude"] = [
+        name for name in ("old", "new") if name in table and name not in more.get("scores", {}).values()
+    ]
+    if isinstance(more.get("policy"), dict):
+        (folder / "policy.yml").write_text(json.dumps(more["policy"]))
+        more["policy"] = str(folder / "policy.yml")
+    return {"model": {"id": "payments", "version": "1"}, "data": roles | (data or {}), **more}
+
+
+def gather(config, cache=None, progress=silent):
+    """The record and the scores, with no documents."""
+    config = load_config(config)
+    policy = load_policy(config.locate(config.policy) if config.policy else None)
+    record, files = job.gather_evidence(config, policy, "1.9", cache, progress)
+    return record, pd.read_parquet(io.BytesIO(files[SCORES])) if files else None
+
+
+def checks_of(record):
+    return {check.id: check for check in (*record.checks, *record.criteria)}
+
+
+def quick_run(config, out):
+    """A real, signed dossier, with placeholders where Quarto's documents would be."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            job,
+            "report_documents",
+            lambda _, digest, *__: {f"report.{kind}": digest.encode() for kind in ("html", "pdf")},
+        )
+        patch.setattr(job, "_free_memory", lambda: None)  # the next run reuses Great Expectations' process
+        return riskdossier.run(config, out)
+
+
+def cli(*arguments):
+    """The exit status, and all that was printed."""
+    said = io.StringIO()
+    with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+        status = status_of([str(each) for each in arguments])
+    return status, said.getvalue()
+
+
+def python(code, *arguments, prefix=(), **environment):
+    command = [*prefix, sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, cwd="/")
+
+
+def public_table(name):
+    if "RISKDOSSIER_TEST_DATA" not in os.environ:
+        pytest.skip("RISKDOSSIER_TEST_DATA is not set")
+    return str(Path(os.environ["RISKDOSSIER_TEST_DATA"]).resolve() / name)
+
+
+def program(name):
+    """A system program. .ci/run installs them all, so there none may be missing."""
+    import shutil
+
+    if not (found := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found
+
+
+def conda_program(name, version):
+    """A program from conda-forge, installed once into the user's cache."""
+    import asyncio
+
+    import platformdirs
+    import rattler
+    from filelock import FileLock
+
+    prefix = platformdirs.user_cache_path("riskdossier-tests", ensure_exists=True) / name
+
+    async def install():
+        records = await rattler.solve(
+            ["conda-forge"], [f"{name}={version}"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, target_prefix=prefix, show_progress=False)
+
+    with FileLock(prefix.with_suffix(".lock")):
+        if not (prefix / "bin" / name).exists():
+            asyncio.run(install())
+    return prefix / "bin" / name
+
+
+def pdf_text(path, *options):
+    return subprocess.run(
+        [program("pdftotext"), *options, path, "-"], capture_output=True, text=True, check=True
+    ).stdout
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def free_port():
+    import socket
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

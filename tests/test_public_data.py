@@ -1,0 +1,74 @@
+"""The whole job on the public tables, where RISKDOSSIER_TEST_DATA names their folder."""
+
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import riskdossier
+from riskdossier.report import wording
+from support import COMPACT, checks_of, gather, pdf_text, public_table, squeezed
+
+
+def test_card_fraud_sample(tmp_path):
+    config = {
+        "model": {"id": "card-fraud"},
+        "data": {
+            "path": public_table("ulb-card-fraud-sample.parquet"),
+            "time": "Time",
+            "target": "Class",
+            "weight": "weight",
+        },
+        "windows": {"cuts": [47700, 120400, 132930, 145250]},
+        "embeddings": COMPACT,
+        "tuning": {"candidates": 4},
+    }
+    record = riskdossier.run(config, tmp_path / "out").record
+    sizes = [(window.rows, window.positives) for window in record.windows.values()]
+    assert sizes == [(5448, 157), (10962, 203), (2634, 24), (2737, 33), (5302, 75)]
+    assert len(record.models) == 15 and 0.76 < record.models["raw:refit"].holdout.average_precision.value < 0.83
+    holdout = pd.read_parquet(tmp_path / "out/restricted/scores.parquet").query("window == 'holdout'")
+    oracles = {"average_precision": metrics.average_precision_score, "roc_auc": metrics.roc_auc_score}
+    oracles |= {"brier": metrics.brier_score_loss, "log_loss": metrics.log_loss}
+    for name, model in record.models.items():
+        for figure, oracle in oracles.items():
+            assert getattr(model.holdout, figure).value == pytest.approx(
+                oracle(holdout.label, holdout[name], sample_weight=holdout.weight)
+            )
+    assert riskdossier.verify(tmp_path / "out", recompute=True).ok
+    page_one = squeezed(pdf_text(tmp_path / "out/report.pdf", "-l", "1"))
+    assert all(
+        squeezed(each) in page_one
+        for each in ("on 75 frauds", "95% interval", "Compact weights", record.comparison.verdict.title())
+    )
+
+
+def test_handbook_leak_is_named_and_the_rest_completes():
+    roles = {
+        "time": "TX_DATETIME",
+        "target": "TX_FRAUD",
+        "id": "TRANSACTION_ID",
+        "entities": ["CUSTOMER_ID", "TERMINAL_ID"],
+    }
+    config = {"model": {"id": "handbook"}, "data": {"path": public_table("handbook-transactions.parquet"), **roles}}
+    config |= {"embeddings": {}, "tuning": {"candidates": 2}}
+    assert [check.columns for check in gather(config)[0].blocked] == [["TX_FRAUD_SCENARIO"]]
+    config["data"]["exclude"] = ["TX_FRAUD_SCENARIO"]
+    record, _ = gather(config)
+    pocket = checks_of(record)["target-exclusion.pure-pocket"]
+    assert record.subject.skilled and pocket.status == "warning" and "TX_AMOUNT" in pocket.columns
+
+
+def test_bank_marketing_is_sent_back():
+    data = {"path": public_table("bank-marketing.csv.gz"), "time": None, "target": "y", "exclude": ["duration"]}
+    record, _ = gather({"model": {"id": "bank"}, "data": data, "embeddings": {}})
+    assert [each.id for each in record.findings[:3]] == [
+        "performance.skill",
+        "drift.base-rate",
+        "calibration.probabilities",
+    ]
+    headline, detail = wording.verdict(record)
+    assert (
+        "no better than chance" in headline
+        and "neither is preferred" in detail
+        and record.comparison.verdict == "inconclusive"
+    )
