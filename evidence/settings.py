@@ -55,6 +55,8 @@ def faults(error: ValidationError) -> str:
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "missing":
             message = "is required: fill it in"
+        elif fault["type"].startswith("date_"):
+            message = f"write the date as year-month-day, such as 2030-06-30 (found '{fault['input']}')"
         elif fault["type"] == "model_type":
             message = "should be a block of `key: value` lines, with a space after each colon"
         elif isinstance(fault["input"], str) and fault["type"] != "value_error":
@@ -98,7 +100,7 @@ def parse_yaml(content: bytes, place: Path) -> Any:
         ) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Indent with spaces, not tabs, and put quotes around text that has a colon or a bracket."
+        hint = "Use plain spaces, not tabs or no-break spaces, and put quotes around text with a colon or a bracket."
         raise InputError(f"{place}, line {line}: not valid YAML ({error.problem}). {hint}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{place} is not UTF-8 text. Save it as UTF-8.") from error

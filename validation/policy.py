@@ -101,6 +101,8 @@ def policy_from(changes: Any, place: object = "policy") -> Policy:
 def load_policy(path: Path | None) -> LoadedPolicy:
     file = path or DEFAULT
     content = read_input(file, "policy")
+    if not content.strip():
+        raise InputError(f"{file} is empty. Restore it, or remove `policy` from the config to use the default.")
     rules = policy_from(parse_yaml(content, file), file)
     suite = digest = None
     if rules.expectations:

@@ -73,6 +73,8 @@ def test_a_bad_config_names_the_place(tmp_path, text, told):
         ("waivers: [{finding: drift.score, owner: o, reason: r}]", "waivers.0.expires: is required"),
         ("criteria: {min_gian: 0.1}", "Did you mean 'min_gain'"),
         ("gates: {leak_auc: null}", "gates.leak_auc"),
+        ("waivers: [{finding: f, owner: o, reason: r, expires: 01/02/2030}]", "year-month-day"),
+        ("", "is empty"),
     ],
 )
 def test_a_bad_policy_names_the_place(tmp_path, text, told):
