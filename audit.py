@@ -12,6 +12,7 @@ from .evidence.trust import load_trust
 from .evidence.verification import Verification, open_verified, verify_dossier
 
 if TYPE_CHECKING:
+    from .evidence.config import Config
     from .evidence.record import Record
 
 SCORE_TOLERANCE = 1e-6
@@ -25,7 +26,7 @@ def verify(
 ) -> Verification:
     """Check every file and signature. Test `.ok`, and `.state == "approved"` for a deployment."""
     dossier = Dossier(path)
-    result = verify_dossier(dossier, load_trust(trust), today=as_of)
+    result = verify_dossier(dossier, load_trust(trust), as_of=as_of)
     if not recompute or not result.ok:
         return result
     if not dossier.record.models:
@@ -79,8 +80,14 @@ def reproduce(
 
     dossier, _ = open_verified(path, trust)
     old = dossier.record
+    if own := [check.id for check in old.blocked if check.id.startswith(("expectations.", "environment.lock"))]:
+        raise InputError(
+            f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
+        )
     policy = LoadedPolicy(policy_from(old.policy.values), old.policy)
-    new, files = gather_evidence(_config(old, data), policy, old.environment.quarto, None, progress)
+    new, files = gather_evidence(
+        _config(old, dossier.path.resolve() / old.run.folder, data), policy, old.environment.quarto, None, progress
+    )
     changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in NUMERICAL_PACKAGES]
     alike = not any(each.topic in ("packages", "hardware") for each in changes)
     same_rows = old.data.holdout_digest == new.data.holdout_digest
@@ -120,7 +127,7 @@ def reproduce(
     return Reproduction(told, gaps, tolerance, faults)
 
 
-def _config(record: "Record", data: Path | str | None) -> Any:
+def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config":
     from .evidence.config import load_config
 
     settings: dict[str, Any] = record.model_dump(mode="json")["config"]
@@ -129,7 +136,7 @@ def _config(record: "Record", data: Path | str | None) -> Any:
         settings["compute"]["device"] = "auto"  # a validator may have no GPU
     if data:
         settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
-    config = load_config(settings, folder=Path(record.run.folder))
+    config = load_config(settings, folder=folder)
     if "://" not in config.data.path and not config.locate(config.data.path).exists():
         raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
     return config

@@ -1,7 +1,7 @@
 """The main job, for the command line and the Python API: table, gates, scores, record, documents, signature."""
 
+import os
 import secrets
-import tempfile
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from pathlib import Path
 from .evidence.config import Config, ConfigSource, Family, load_config
 from .evidence.dossier import EVIDENCE, SCORES, Dossier
 from .evidence.errors import DossierError, OutsideError
-from .evidence.files import results_cache, sha256
+from .evidence.files import home, results_cache, sha256, write_whole
 from .evidence.keys import AskPassphrase
 from .evidence.pades import pdf_signer
 from .evidence.progress import Progress, silent
@@ -81,6 +81,8 @@ def run(
 
     store = Cache(results_cache()) if cache else None
     record, files = gather_evidence(config, policy, quarto.version, store, progress, previous)
+    way_back = record.run.model_copy(update={"folder": os.path.relpath(config.folder, out.resolve())})
+    record = record.model_copy(update={"run": way_back})
     files[EVIDENCE] = record.to_bytes()
     _free_memory()
     progress("Rendering", 0, 1)
@@ -110,17 +112,12 @@ def check(config: ConfigSource, *, progress: Progress = silent) -> Checked:
 
 def demo(out: Path | str = "demo-dossier", *, progress: Progress = silent) -> Outcome:
     """The whole job on simulated payments and the compact weights."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_demo_table(Path(folder, "simulated-payments.parquet"))
-        config = Path(folder, DEMO.name)
-        config.write_bytes(DEMO.read_bytes())
-        return run(config, out, progress=progress)
-
-
-def write_demo_table(path: Path) -> None:
     from .pipeline.simulate import simulate
 
-    simulate(DEMO_ROWS).to_parquet(path)
+    folder = home() / "demo"  # kept, so that `reproduce` finds the table
+    write_whole(folder / "simulated-payments.parquet", simulate(DEMO_ROWS).to_parquet(), replace=True)
+    write_whole(folder / DEMO.name, DEMO.read_bytes(), replace=True)
+    return run(folder / DEMO.name, out, progress=progress)
 
 
 def _free_memory() -> None:
@@ -158,7 +155,7 @@ def gather_evidence(
     case, checkpoints, checks = _gated(config, policy, quarto, progress)
     commit, dirty = machine.git_state(config.folder)
     run_id = f"{started:%Y%m%d}-{secrets.token_hex(3)}"
-    facts = Run(id=run_id, started=started, seconds=0, folder=str(config.folder), git_commit=commit, git_dirty=dirty)
+    facts = Run(id=run_id, started=started, seconds=0, folder=".", git_commit=commit, git_dirty=dirty)
     record, files = opening_record(case, checks, facts), {}
     if not record.blocked:
         require_room(case)

@@ -64,8 +64,8 @@ def open_verified(path: Path | str, trust_file: Path | str | None = None) -> tup
     return dossier, verification
 
 
-def verify_dossier(dossier: Dossier, trust: Trust, *, today: date | None = None) -> Verification:
-    today = today or date.today()
+def verify_dossier(dossier: Dossier, trust: Trust, *, as_of: date | None = None) -> Verification:
+    today = as_of or date.today()
     try:
         statement = dossier.statement
     except Refusal as error:
@@ -85,6 +85,7 @@ def verify_dossier(dossier: Dossier, trust: Trust, *, today: date | None = None)
 
     gate_failed = not (isinstance(statement.predicate, dict) and statement.predicate.get("gates") == "passed")
     signoffs, signoff_faults = _signoffs(dossier, trust, gate_failed, today)
+    signoffs = [each for each in signoffs if not as_of or each.time.date() <= as_of]
     absent = sorted(set(subjects) - present)
     shared_copy = not any(name.startswith(RESTRICTED) for name in present)
     withheld = [name for name in absent if shared_copy and name.startswith(RESTRICTED)]

@@ -86,6 +86,8 @@ class Design:
     def take(self, rows: np.ndarray, device: str = "cpu") -> Any:
         """Sorted rows as one matrix on `device`."""
         module = arrays(device)
+        if device != "cpu":
+            module.get_default_memory_pool().free_all_blocks()  # XGBoost cannot use what CuPy keeps in reserve
         matrix = module.empty((len(rows), self.width), np.float32)
         matrix[:, : self.raw.shape[1]] = module.asarray(self.raw[rows])
         for block, columns in zip(self.blocks, self.block_columns, strict=True):

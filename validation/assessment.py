@@ -176,7 +176,7 @@ def _diagnose(sheet: Scoresheet, brief: Brief, result: ModelResult) -> Diagnosti
     return Diagnostics(
         model=name,
         probabilities=probabilities,
-        resampled_by=sheet.under("entity/"),
+        resampled_by=sheet.entities,
         score_psi=psi,
         score_drift_beyond_noise=beyond_noise,
         periods=slicer(periods, comparisons=len(periods)),

@@ -54,7 +54,7 @@ def _waiver(finding: Finding, policy: Policy, today: date) -> AppliedWaiver | No
     covering = [
         waiver
         for waiver in policy.waivers
-        if waiver.finding == finding.id and (not waiver.columns or set(finding.columns) <= set(waiver.columns))
+        if waiver.finding == finding.id and (not waiver.columns or set() < set(finding.columns) <= set(waiver.columns))
     ]
     if not covering:
         return None

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from ..evidence.errors import InputError
 from ..evidence.files import read_input, sha256
 from ..evidence.record.base import Severity
 from ..evidence.record.inputs import PolicyFacts

@@ -88,6 +88,11 @@ class Scoresheet:
         return [str(name).removeprefix(prefix) for name in self.frame if str(name).startswith(prefix)]
 
     @cached_property
+    def entities(self) -> list[str]:
+        """The columns to resample by. One value throughout the holdout is no grouping."""
+        return [name for name in self.under("entity/") if np.ptp(self.holdout(f"entity/{name}"))]
+
+    @cached_property
     def bootstrap(self) -> Bootstrap:
-        clusterings = [None, *(self.holdout(f"entity/{name}") for name in self.under("entity/"))]
+        clusterings = [None, *(self.holdout(f"entity/{name}") for name in self.entities)]
         return Bootstrap(self.holdout("label") == 1, self.holdout("weight"), clusterings, self.seed)

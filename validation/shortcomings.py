@@ -52,10 +52,10 @@ def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
             f"The data spans {counted(days, 'day')}, and the holdout {fixed((holdout.end - holdout.start) / 86_400, 1)}"
         )
         yield "short-period", f"{told}. Seasons and slow drift cannot show in it."
-    if not config.data.entities:
+    if record.diagnostics and not record.diagnostics.resampled_by:
         yield (
             "no-entities",
-            "No entity column is named. If rows share customers or merchants, the intervals are too narrow.",
+            "No entity column groups the holdout. If rows share customers or merchants, the intervals are too narrow.",
         )
     if config.data.label_delay is None:
         yield (

@@ -25,6 +25,7 @@ class Run(Part):
     started: datetime
     seconds: float
     folder: str
+    """The config's folder, relative to the dossier."""
     git_commit: str | None
     git_dirty: bool | None
     stages: list[Stage] = []

@@ -52,10 +52,15 @@ def in_chunks(
     while True:
         try:
             return np.concatenate(side_by_side(context, work, [slice(at, at + size) for at in range(0, rows, size)]))
-        except torch.OutOfMemoryError as error:
+        except Exception as error:
+            if not any(
+                isinstance(each, torch.OutOfMemoryError) for each in (error, error.__context__)
+            ):  # TabPFN wraps it
+                raise
             if size == 1:
                 raise OutsideError(
                     "The GPU has no memory for even one row. Lower `members` or `context_rows`."
                 ) from error
             size //= 2
-        torch.cuda.empty_cache()
+        finally:
+            torch.cuda.empty_cache()  # CuPy and XGBoost cannot use what torch keeps in reserve

@@ -45,10 +45,11 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
     if numbers is None or len(np.unique(numbers)) <= FEW_VALUES:
         return cells.categories(name)
     quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)
-    edges = sorted({float(f"{edge:.2g}") for edge in quantiles})
-    names = [f"under {edges[0]:g}", *(f"{a:g} to under {b:g}" for a, b in pairwise(edges))]
+    roundings = (sorted({float(f"{edge:.{digits}g}") for edge in quantiles}) for digits in range(2, 18))
+    edges = next(each for each in roundings if len(each) == len(set(quantiles)))
+    names = [f"under {edges[0]:.12g}", *(f"{a:.12g} to under {b:.12g}" for a, b in pairwise(edges))]
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
-    return pd.Categorical.from_codes(codes, pd.Index([*names, f"{edges[-1]:g} and over"]))
+    return pd.Categorical.from_codes(codes, pd.Index([*names, f"{edges[-1]:.12g} and over"]))
 
 
 def hash_rows(columns: list[Column], rows: int) -> np.ndarray:

@@ -23,6 +23,7 @@ _DATE_FORMATS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y"),
     *("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b", "%b %y", "%b %d"),
 )
+FEW_DATES = 12
 _UNITS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
 _UNITS |= {"d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800}
 _FORMAT_FIX = 'Set `data.read.time_format`, such as "%d/%m/%Y %H:%M".'
@@ -117,6 +118,10 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarra
         if (differ := np.nan_to_num(readings[rival] - readings[best[0]])[codes] != 0).any():
             example = text[int(differ.argmax())].as_py()
             raise AmbiguousTime(f"{place}: '{example}' could be {_told(best[0])} or {_told(rival)}. {_FORMAT_FIX}")
+    if "%y" not in best[0].lower():
+        raise InputError(
+            f"{place}: '{text.drop_null()[0]}' has no year, so the order across a new year is unknown. Add it."
+        )
     return readings[best[0]][codes], _told(best[0])
 
 
@@ -137,12 +142,16 @@ def looks_like_dates(cells: Cells, name: str) -> bool:
     head = head if len(head) else cells.text(name).drop_null()[:HEAD]
     if not len(head) or not pc.all(pc.match_substring_regex(head, r"\d")).as_py():
         return False
+    # Without a century, only many values in three parts count: a few may be versions, such as 10.1.12.
+    century, three_parts = (
+        pc.all(pc.match_substring_regex(head, each)).as_py() for each in (r"(19|20)\d\d", r"\w\W+\w+\W+\w")
+    )
+    if not century and not (three_parts and len(cells.words(name)[0]) > FEW_DATES):
+        return False
     try:
         parse_dates(head, name)
     except InputError as error:
-        return (
-            isinstance(error, AmbiguousTime) and pc.all(pc.match_substring_regex(head, r"\d{4}|\d.*\D.*\D.*\d")).as_py()
-        )
+        return isinstance(error, AmbiguousTime)
     return True
 
 

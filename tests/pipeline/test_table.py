@@ -167,6 +167,7 @@ BAD = {
     "never closes": csv(TABLE.assign(z=["open" if at == 300 else "shut" for at in range(400)])).replace(
         "open", '"open'
     ),
+    "has no year": csv(date_format="%b %d"),
     "damaged Parquet": TABLE.to_parquet()[:-50],
     "damaged workbook": b"PK\x03\x04 and no more",
     "the limit is 5,000": (",".join(f"c{at}" for at in range(200_000)) + "\n") * 2,
@@ -201,6 +202,12 @@ def test_dates_free_text_and_codes_get_a_stated_treatment(tmp_path):
         "text",
     ] and "memo" not in dataset.features
     assert set(dataset.features.region) == {"NA", "EU"}
+
+
+def test_versions_are_not_dates_and_narrow_ranges_get_their_bands(tmp_path):
+    table = TABLE.assign(version=["10.1.12", "11.2.10"] * 200, height=1000 + TABLE.index % 99 / 2)
+    dataset = read(tmp_path, csv(table), segments=["height"])
+    assert "version" in dataset.features and dataset.segments["height"].value_counts().min() > 50
 
 
 def test_an_entity_cannot_be_shown_as_a_segment(tmp_path):

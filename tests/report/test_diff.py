@@ -78,6 +78,14 @@ def test_rows_are_matched_without_an_id(tmp_path):
     ]
 
 
+def test_rows_that_only_their_place_tells_apart(tmp_path):
+    table, data = payments()[["time", "fraud", "old", "new"]], {"id": None, "entities": []}
+    table = table.assign(time=table.time.dt.floor("D"))
+    old, new = (second(tmp_path, table.assign(new=table.new * f), data, f"by{f}") for f in (1, 0.9))
+    changes = riskdossier.diff(old, new).changes
+    assert changes.results and set(changes.turnover.model_dump().values()) == {0}
+
+
 def test_another_holdout_gets_no_paired_claim(dossier, tmp_path):
     table = WORSE.copy()
     table.loc[2999, "fraud"] ^= 1
@@ -104,6 +112,7 @@ def test_another_holdout_gets_no_paired_claim(dossier, tmp_path):
             "drift.score",
         ),
         ({"threshold": {"recall": 0.5}}, "threshold"),
+        ({"scores": {"old": "a", "new": "new"}}, "incumbent"),
         ({"data": {"amount": "amount"}}, "segments.weak"),
     ],
 )

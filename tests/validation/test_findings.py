@@ -143,6 +143,17 @@ def test_a_waiver_stays_visible_and_has_limits(tmp_path, days, columns, waived):
     assert "performance.average-precision" in found
 
 
+def test_a_waiver_for_columns_covers_no_finding_without_them(tmp_path):
+    waiver = {"finding": "performance.skill", "owner": "o", "reason": "r", "expires": "2999-01-01", "columns": ["a"]}
+    record, _ = judged(tmp_path, payments().assign(new=NOISE[:3000]), policy={"waivers": [waiver]})
+    assert (record.findings[0].id, record.findings[0].waived) == ("performance.skill", False)
+
+
+def test_an_entity_column_with_one_value_groups_nothing(tmp_path):
+    record, _ = judged(tmp_path, payments().assign(customer="one"))
+    assert record.subject.skilled and "no-entities" in [each.id for each in record.shortcomings]
+
+
 def test_a_waiver_never_lifts_a_gate(tmp_path):
     name = "target-exclusion.single-feature"
     policy = {

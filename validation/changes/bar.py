@@ -7,7 +7,7 @@ from ...evidence.record import Record
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change
 from ..policy import FLOORS, policy_from
-from .inputs import differences, flatten
+from .inputs import differences, flatten, model_source
 
 
 def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
@@ -56,9 +56,8 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
     if old.comparison and new.comparison:
-        lowered += differences(
-            "changed incumbent", *({"incumbent": each.incumbent} for each in (old.comparison, new.comparison))
-        )
+        rivals = model_source(old, old.comparison.incumbent), model_source(new, new.comparison.incumbent)
+        lowered += differences("changed incumbent", {"incumbent": rivals[0]}, {"incumbent": rivals[1]})
     one, other = (ThresholdPlan.model_validate(each.config["threshold"]) for each in (old, new))
     if one.alert_rate and other.alert_rate:
         eased = other.alert_rate > one.alert_rate

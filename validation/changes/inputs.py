@@ -43,11 +43,16 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
             yield Change(topic=topic, item=item, old=shown(old.get(item)), new=shown(new.get(item)))
 
 
+def model_source(record: Record, name: str) -> str:
+    """A supplied model is its column, whatever it is called."""
+    scores = flatten(record.config.get("scores"))
+    return f"{name} (column {scores[name]})" if name in scores else name
+
+
 def _facts(record: Record) -> dict[str, dict[str, Any]]:
-    environment, scores = record.environment, flatten(record.config.get("scores"))
+    environment = record.environment
     declared = flatten(record.config).get("comparison.candidate") or not record.config.get("train")
-    subject = record.diagnostics and record.diagnostics.model
-    subject = f"{subject} (column {scores[subject]})" if subject in scores else subject
+    subject = record.diagnostics and model_source(record, record.diagnostics.model)
     facts: dict[str, dict[str, Any]] = {
         "data": {"SHA-256": record.data.sha256, "rows": record.data.rows},
         "features": {each.name: each.kind for each in record.data.features if each.kind != "left out"},

@@ -10,7 +10,7 @@ from ..scoresheet import Scoresheet
 from ..statistics.ranking import Resampled
 from .results import AUC, PRECISION, subject_label
 
-# Ways to know a row again, the surest first. Time alone serves only where no two rows share one.
+# Ways to know a row again, beside its time and label. The surest is first.
 _KEYS = (("key/id",), ("key/features",), ("row",), ())
 
 
@@ -19,12 +19,14 @@ def align(old: Scoresheet, new: Scoresheet) -> np.ndarray | None:
     for key in _KEYS:
         if not all(column in sheet.frame for column in key for sheet in (old, new)):
             continue
-        if not key and not np.diff(old.holdout("time")).all():
-            continue
         columns = [[sheet.holdout(column) for column in ("label", *key, "time")] for sheet in (old, new)]
         one, other = (np.lexsort(each) for each in columns)
         if all(np.array_equal(a[one], b[other]) for a, b in zip(*columns, strict=True)):
-            return other[np.argsort(one)]
+            # Rows that the key cannot tell apart may be paired any way round only if one side scored them alike.
+            alike = np.logical_and.reduce([column[one][1:] == column[one][:-1] for column in columns[0]])
+            for sheet, order in ((old, one), (new, other)):
+                if not any(np.diff(sheet.holdout(name)[order])[alike].any() for name in sheet.models):
+                    return other[np.argsort(one)]
     return None
 
 
