@@ -5,9 +5,12 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import RootModel
+
 from .evidence.dossier import SCORES, Dossier
 from .evidence.errors import InputError
 from .evidence.progress import Progress, silent
+from .evidence.settings import validated
 from .evidence.trust import load_trust
 from .evidence.verification import Verification, open_verified, verify_dossier
 
@@ -22,11 +25,15 @@ METRIC_TOLERANCE = 0.02
 
 
 def verify(
-    path: Path | str, *, trust: Path | str | None = None, recompute: bool = False, as_of: date | None = None
+    path: Path | str, *, trust: Path | str | None = None, recompute: bool = False, as_of: date | str | None = None
 ) -> Verification:
     """Check every file and signature. Test `.ok`, and `.state == "approved"` for a deployment."""
     dossier = Dossier(path)
-    result = verify_dossier(dossier, load_trust(trust), as_of=as_of)
+    result = verify_dossier(
+        dossier,
+        load_trust(trust),
+        as_of=validated(RootModel[date | None], as_of, "as_of").root if isinstance(as_of, str) else as_of,
+    )
     if not recompute or not result.ok:
         return result
     if not dossier.record.models:
@@ -64,6 +71,9 @@ class Reproduction:
     @property
     def ok(self) -> bool:
         return not self.faults
+
+    def __bool__(self) -> bool:
+        return self.ok
 
 
 def reproduce(

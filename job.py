@@ -55,6 +55,9 @@ class Outcome:
     def passed(self) -> bool:
         return not self.record.blocked
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -65,6 +68,9 @@ class Checked:
     @property
     def passed(self) -> bool:
         return not any(check.blocks for check in self.checks)
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 def run(

@@ -29,6 +29,7 @@ def _conclude(outcome: "Outcome") -> None:
     for finding in record.findings[:SHOWN_FINDINGS]:
         say(f"  {wording.finding(finding)}", *[f"    {finding.evidence}. {finding.remedy}"] * (not outcome.passed))
     say(*[f"  and {len(record.findings) - SHOWN_FINDINGS} more"] * (len(record.findings) > SHOWN_FINDINGS))
+    say(*(f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"))
     say(*wording.verdict(record)[: 1 + outcome.passed], f"Report: {outcome.path / 'report.html'} (and report.pdf)")
     raise Exit(0 if outcome.passed else 1)
 
@@ -46,6 +47,7 @@ def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
 def init(
     data: Annotated[str, Argument(metavar="DATA", help="A table: CSV, TSV, Parquet or xlsx.")],
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("riskdossier.yml"),
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The outcome, if it cannot be told.")] = None,
     weights: Annotated[str, Option(help="published, compact, or none for raw features only.")] = "published",
     read: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")
@@ -55,7 +57,11 @@ def init(
     from ..pipeline.starter import init
 
     open_keys = init(
-        data, out, weights=weights, read={key: value for key, _, value in (each.partition("=") for each in read or ())}
+        data,
+        out,
+        target=target,
+        weights=weights,
+        read={key: value for key, _, value in (each.partition("=") for each in read or ())},
     )
     say(*out.read_text("utf-8").splitlines(), "")
     say(
@@ -75,7 +81,7 @@ def check(config: options.Config) -> None:
     for each in result.checks:
         say(
             f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}",
-            *[f"    {each.breach}. {each.remedy}"] * each.blocks,
+            *[f"    {each.breach}. {each.remedy}"] * (each.blocks or each.status == "warning"),
         )
     if not (cost := result.cost):
         say("A gate failed.")

@@ -28,6 +28,7 @@ def verify(
         say_json(result)
     elif not result.ok:
         say(f"{folder} does NOT verify:", *(f"  {problem}" for problem in result.problems))
+        say(*["Extra files were never signed. Move them out of the folder."] * bool(result.extra))
     else:
         say(
             f"{folder} is intact, and was sealed by {result.signer}."

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
 
-from .files import read_input
+from .files import as_path, read_input
 from .settings import Settings, Several, parse_yaml, validated
 from .text import suggestion, without_secrets
 
@@ -145,6 +145,7 @@ class Config(Settings):
     embeddings: dict[Family, Embedding] = Field(default_factory=lambda: dict.fromkeys(FAMILIES, Embedding()))
     tuning: Tuning = Field(default_factory=Tuning)
     scores: Annotated[dict[Name, str], Field(max_length=30)] = {}
+    higher_is_safer: Several[str] = ()
     train: bool = True
     challengers: Several[Challenger] = ()
     studies: Several[StudyName] = ()
@@ -221,6 +222,8 @@ class Config(Settings):
             taken = name in (*trained, *RESERVED_COLUMNS) or name.startswith(("raw+", *RESERVED_PREFIXES))
             if taken or name.endswith((":base", ":refit", ":calibrated")):
                 raise ValueError(f"scores: the dossier uses the name '{name}' itself. Choose another.")
+        for name in set(self.higher_is_safer) - set(self.scores):
+            raise ValueError(f"higher_is_safer: `scores` has no model '{name}'. {suggestion(name, self.scores)}")
         known = [*trained, *self.scores]
         for role, name in self.comparison.model_dump(exclude_none=True).items():
             if name not in known:
@@ -240,7 +243,7 @@ def load_config(source: ConfigSource, *, folder: Path | None = None) -> Config:
     if isinstance(source, Mapping):
         config = validated(Config, source, "config")
     else:
-        path = Path(source)
+        path = as_path(source, "config")
         config, folder = validated(Config, parse_yaml(read_input(path, "config"), path), path), path.parent
     config._folder = (folder or Path()).resolve()
     return config

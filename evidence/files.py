@@ -32,6 +32,12 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def as_path(given: object, what: str) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"The {what} should be a path, not a {type(given).__name__}. Save a table to a file first.")
+    return Path(given)
+
+
 def read_input(path: Path, what: str) -> bytes:
     """The bytes of a file that the user named."""
     try:

@@ -17,4 +17,4 @@ def moment(time: float | None, clock: Clock) -> str:
 
 
 def period(start: float | None, end: float | None, clock: Clock) -> str:
-    return f"{'rows ' if clock == 'file order' else ''}{moment(start, clock)} to {moment(end, clock)}"
+    return "rows " * (clock == "file order") + " to ".join(dict.fromkeys((moment(start, clock), moment(end, clock))))

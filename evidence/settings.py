@@ -30,11 +30,11 @@ class Settings(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
-            return {} if given in (None, "") else given
+            return {} if given is None or (isinstance(given, str) and not given) else given
         for key in given:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
-        return {key: value for key, value in given.items() if value != ""}
+        return {key: value for key, value in given.items() if not isinstance(value, str) or value}
 
 
 S = TypeVar("S", bound=BaseModel)

@@ -31,7 +31,13 @@ def sign(
     dossier, verification = open_verified(path, trust)
     if not dossier.path.is_dir():
         raise InputError(f"{path} is a zip. Unpack it, sign the folder, and bundle it again.")
-    given = {"role": role, "decision": decision, "conditions": list(conditions), "until": until, "reason": reason}
+    given = {
+        "role": role,
+        "decision": decision,
+        "conditions": [conditions] if isinstance(conditions, str) else list(conditions),
+        "until": until,
+        "reason": reason,
+    }
     earlier = [each.digest for each in verification.signoffs]
     opinion = validated(Opinion, given | {"time": datetime.now(UTC).replace(microsecond=0), "earlier": earlier}, "sign")
     if opinion.decision not in DECISIONS[opinion.role]:

@@ -57,7 +57,7 @@ def fault(
 ) -> str | None:
     """The first rule that an opinion breaks."""
     if key is None:
-        return "its key is not in the trust file"
+        return "its key is not in the trust file (see `riskdossier trust add`)"
     if lapse := key.lapse(today):
         return f"the key of {key.person} {lapse}"
     if opinion.role not in key.roles:

@@ -48,8 +48,12 @@ def count(value: float | None) -> str:
     return fixed(value, 0)
 
 
+def plural(noun: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
 def counted(number: float, noun: str) -> str:
-    return f"{count(number)} {noun}{'' if round(number) == 1 else 's'}"
+    return f"{count(number)} {noun if round(number) == 1 else plural(noun)}"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

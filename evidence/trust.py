@@ -71,7 +71,12 @@ def trust(
 ) -> TrustedKey:
     """Trust a public key for these roles. For a key already there, set its roles and expiry."""
     pem = pem_of(public_key(read_input(Path(key), "public key"), key))
-    given = {"person": person.strip(), "roles": list(roles), "public_key": pem, "expires": expires}
+    given = {
+        "person": person.strip(),
+        "roles": [roles] if isinstance(roles, str) else list(roles),
+        "public_key": pem,
+        "expires": expires,
+    }
     entry = validated(TrustedKey, given, "trust")
     if not entry.person or not entry.roles:
         raise InputError("A trusted key needs a person and a role. Give --person and --role.")

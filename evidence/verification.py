@@ -47,6 +47,9 @@ class Verification(Part):
     def ok(self) -> bool:
         return not self.problems
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def require(self) -> None:
         if not self.ok:
             raise Refusal("\n  ".join([f"{self.path} does not verify:", *self.problems]))

@@ -150,6 +150,8 @@ def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scori
                 scoring.scores[f"{name}:{view}"] = expit(margins.astype(np.float64))
     for name, column in case.dataset.scores.items():
         given = column[case.split.judged]
+        if name in case.config.higher_is_safer:
+            given = 1 - given if are_probabilities(given) else -given
         margins = log_odds(given) if are_probabilities(given) else given
         scoring.scores |= {name: given, f"{name}:calibrated": calibrated(f"{name}:calibrated", margins)}
     scoring.files["calibration.json"] = json.dumps(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..evidence.config import FAMILIES, Read
 from ..evidence.errors import InputError
-from ..evidence.files import write_whole
+from ..evidence.files import as_path, write_whole
 from ..evidence.settings import validated
 from ..evidence.text import listed, visible, without_secrets
 from ..validation.policy import policy_from
@@ -24,10 +24,24 @@ from .table.source import fetch
 from .table.times import AmbiguousTime, looks_like_dates, read_times
 
 FILL_IN = "FILL IN"
-TARGET_WORDS = ("fraud", "target", "label", "class", "y", "outcome", "chargeback", "bad", "churn", "default", "event")
+TARGET_WORDS = (
+    "fraud",
+    "target",
+    "label",
+    "class",
+    "y",
+    "outcome",
+    "chargeback",
+    "bad",
+    "churn",
+    "default",
+    "event",
+    "status",
+)
 TIME_WORDS = ("datetime", "timestamp", "time", "date", "ts", "dt", "step", "period")
 ID_WORDS = ("id", "no", "nr", "number", "ref", "reference", "key", "uuid", "index")
 ENTITY_WORDS = ("customer", "client", "account", "card", "merchant", "terminal", "user", "device", "member", "borrower")
+CODE_WORDS = ("code", "postcode", "zip", "zipcode", "mcc")
 Entry = tuple[str, Any, str]
 """A key under `data`, its value, and the reason for it. A value of `...` is for the user to fill in."""
 
@@ -48,23 +62,34 @@ def init(
     data: Path | str,
     out: Path | str = "riskdossier.yml",
     *,
+    target: str | None = None,
     weights: str = "published",
     read: dict[str, Any] | None = None,
 ) -> list[str]:
     """Write the config, and return the keys that are left to fill in."""
-    out, location, settings = Path(out), str(data), validated(Read, read or {}, "data.read")
+    out, location, settings = (
+        Path(out),
+        data if isinstance(data, str) else str(as_path(data, "data")),
+        validated(Read, read or {}, "data.read"),
+    )
     if weights not in ("published", "compact", "none"):
         raise InputError(
             f"--weights {weights}: choose published, compact or none. A checkpoint's path goes in the config."
         )
     source = fetch(location, Path())
-    cells = Cells(source.name, read_sheet(source, settings, None), settings)
+    try:
+        cells = Cells(source.name, read_sheet(source, settings, target), settings)
+    except InputError as error:  # there is no config yet to set anything in
+        raise InputError(re.sub(r"`data\.read\.(\w+)`", r"`--read \1=...`", str(error))) from error
     path = (
         without_secrets(location)
         if "://" in location
         else os.path.relpath(Path(location).resolve(), out.resolve().parent)
     )
-    entries: list[Entry] = [("path", path, f"{len(cells.table):,} rows, {len(cells.names)} columns"), *_propose(cells)]
+    entries: list[Entry] = [
+        ("path", path, f"{len(cells.table):,} rows, {len(cells.names)} columns"),
+        *_propose(cells, target and cells.find(target, "--target")),
+    ]
     entries += (
         [("read", settings.model_dump(exclude_defaults=True), "")] if settings.model_dump(exclude_defaults=True) else []
     )
@@ -97,11 +122,11 @@ def _yaml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=not str(value).isprintable() or "\\" in str(value))
 
 
-def _propose(cells: Cells) -> list[Entry]:
+def _propose(cells: Cells, target: str | None) -> list[Entry]:
     rows, names = len(cells.table), [name for name in cells.names if not cells.is_opaque(name)]
     distinct = {name: len(cells.table[name].unique()) for name in names}
     binary = [name for name in names if distinct[name] <= 8 and len(cells.categories(name).categories) == 2]
-    targets = _best(binary, TARGET_WORDS) or binary
+    targets = [target] if target else _best(binary, TARGET_WORDS) or binary
     entries, used, positive = [], set(targets if len(targets) == 1 else ()), None
     time_entry, time = _time(cells, [name for name in names if name not in used])
     entries.append(time_entry)
@@ -112,11 +137,22 @@ def _propose(cells: Cells) -> list[Entry]:
     )
     if len(targets) != 1:
         entries.append(
-            ("target", ..., f"{FILL_IN}: the outcome. Columns with two values: {listed(binary, 12) or 'none'}")
+            (
+                "target",
+                ...,
+                f"{FILL_IN}: the outcome (`init --target` also looks for leaks). Columns with two values: "
+                f"{listed(binary, 12) or 'none'}",
+            )
         )
     else:
         entries.append(
-            ("target", targets[0], "it has two values" + ", and its name suggests the outcome" * (len(binary) > 1))
+            (
+                "target",
+                targets[0],
+                "as given"
+                if target
+                else "it has two values" + ", and its name suggests the outcome" * (len(binary) > 1),
+            )
         )
         try:
             positive = read_labels(cells, targets[0], None) == 1
@@ -160,6 +196,8 @@ def _propose(cells: Cells) -> list[Entry]:
             "few values, so taken as rows that each row stands for. Remove if it is not",
         )
     take("amount", _best(numeric, ("amount", "amt", "value")), "for the share of value caught; it stays a feature")
+    if codes := [name for name in numeric if name not in used and _words(name)[-1] in CODE_WORDS]:
+        entries.append(("categorical", codes, "numbers that are named like codes"))
     excluded = {name: "a running number" for name in keyed if name not in used and distinct[name] == rows}
     if positive is not None:
         excluded |= _leaks({name: values for name, values in features.items() if name not in used}, positive, time)

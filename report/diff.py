@@ -58,7 +58,9 @@ class Diff(Part):
         )
         if changes := self.changes:
             yield from ("2. Comparability", f"  {changes.comparability}", "3. Review, by the older policy")
-            yield from [f"  {each.rule}: {each.reason}" for each in changes.review] or ["  No rule calls for review."]
+            yield from [f"  {each.reason} [review.{each.rule}]" for each in changes.review] or [
+                "  No rule calls for review."
+            ]
             yield from ("4. The bar", *(list(map(_change, changes.bar)) or ["  Not moved."]))
             yield from (
                 "5. Inputs",

@@ -108,7 +108,7 @@ def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
     )
     helpers = {
         name: getattr(text, name)
-        for name in ("count", "counted", "fixed", "interval", "listed", "percent", "significant")
+        for name in ("count", "counted", "fixed", "interval", "listed", "percent", "plural", "significant")
     }
     environment.globals.update(helpers, say=wording, period=periods.period, row=markdown.row, strong=markdown.strong)
     environment.globals.update(with_code=markdown.with_code, with_tag=markdown.with_tag)

@@ -60,7 +60,7 @@ def run_time(record: Record) -> Figure:
     estimates, lines = [record.models[name].holdout.average_precision for name in seconds], range(len(seconds))
     cost.barh(lines, list(seconds.values()), 0.5, color="0.6")
     cost.set_yticks(lines, [label(name) for name in seconds])
-    cost.set(xlabel="Seconds to embed, tune and fit", ylim=(len(seconds) - 0.4, -0.6))
+    cost.set(xlabel="Seconds", ylim=(len(seconds) - 0.4, -0.6))
     gain.errorbar([each.value for each in estimates], lines, xerr=reaches(estimates), fmt="o", color="black")
     gain.set(xlabel="Holdout average precision")
     for axes in (cost, gain):

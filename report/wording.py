@@ -42,6 +42,14 @@ def verdict(record: Record) -> tuple[str, str]:
         f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
     )
     chance = "no better than chance" if figures.roc_auc.low <= 0.5 else "little or no better than chance"
+    for each in filter(None, (name, record.comparison and record.comparison.incumbent)):
+        if record.models[each].backwards:
+            auc = interval(record.models[each].holdout.roc_auc)
+            advice = "If a higher score means safer, say so in the config and run again."
+            return (
+                f"The score {each} ranks backwards.",
+                f"Its ROC AUC is {auc} where chance gives 0.5, {basis}. {advice}",
+            )
     if not (found := record.comparison):
         return (
             f"{name} is {'clearly better than chance' if record.subject.skilled else chance}.",
@@ -80,6 +88,8 @@ def verdict(record: Record) -> tuple[str, str]:
 
 
 def reading(record: Record, pair: Pair) -> str:
+    if record.models[pair.incumbent].backwards:
+        return "the incumbent ranks backwards"
     useless = not any(record.models[name].skilled for name in (pair.candidate, pair.incumbent))
     return "neither has useful skill" if useless else pair.verdict
 
@@ -112,7 +122,8 @@ def holdout(record: Record) -> str:
 def threshold(record: Record) -> str:
     assert record.subject
     found = record.subject.threshold
-    daily = f" ({significant(found.alerts_per_day)} a day)" if found.alerts_per_day else ""
+    daily = f", {significant(found.alerts_per_day)} a day" if found.alerts_per_day else ""
+    daily = f" ({percent(found.alert_rate.value)} of rows{daily})"
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
     return (
         f"Set for {record.threshold_rule}, it raised "

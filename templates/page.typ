@@ -26,8 +26,10 @@
 #show heading.where(level: 1): set block(above: 2em, below: 0.8em)
 #show heading.where(level: 2): it => block(above: 1.4em, below: 0.7em, sticky: true, text(11pt, it.body))
 #show raw: set text(0.95em)
-// A name or digest that is wider than its line breaks anywhere, with no character added to it.
-#show regex("[^\s]{17,}"): it => box(it.text.clusters().map(box).join())
+// A name or digest that is wider than its line breaks, at punctuation if it can, with no character added to it.
+#show regex("[^\s]{17,}"): it => box(it.text.matches(regex("[^-+:._/]+[-+:._/]?|[-+:._/]")).map(part => box(
+  if part.text.len() <= 10 { part.text } else { part.text.clusters().map(box).join() },
+)).join())
 
 #set table(inset: (x: 4pt, y: 3.4pt), stroke: (_, y) => (top: if y == 0 { 0.8pt } else if y > 1 { 0.25pt + luma(215) }))
 #set table.hline(stroke: 0.45pt)

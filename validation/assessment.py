@@ -61,6 +61,8 @@ def assess(sheet: Scoresheet, brief: Brief) -> Assessment:
         decided = verdict(difference, minimum)
         if not models[name if decided == "better" else incumbent].skilled:
             decided = "inconclusive"  # one useless model is never named the winner over another
+        if decided == "better" and models[incumbent].backwards:
+            decided = "inconclusive"  # nor is any model over a score that is read upside down
         return Pair(candidate=name, incumbent=incumbent, difference=difference, verdict=decided)
 
     comparison, exploratory = None, []

@@ -76,6 +76,11 @@ class ModelResult(Part):
     hindsight: list[Queue]
     curve: Series | None
 
+    @property
+    def backwards(self) -> bool:
+        """A supplied score that is clearly higher for negatives: most likely, higher means safer."""
+        return self.supplied and self.holdout.roc_auc.high < 0.5
+
 
 class Pair(Part):
     candidate: str

@@ -123,8 +123,9 @@ class Cells:
                 at = int(differ.argmax())
                 told = f"'{words[at].as_py()}' could be {readings['.'][at]:g} or {readings[','][at]:g}"
                 raise InputError(f'{place(at)}: {told}. Set `data.read.decimal` to "." or ",".')
-        if mark == "," and pc.any(pc.match_substring(words, ",")).as_py() and "decimal commas" not in self.notes:
-            self.notes.append("decimal commas")
+        for sign, note in (("%", "percentages as fractions"), *[(",", "decimal commas")] * (mark == ",")):
+            if note not in self.notes and pc.any(pc.match_substring(words, sign)).as_py():
+                self.notes.append(note)
         return np.r_[readings[mark], np.nan][codes]
 
     @cached_property

@@ -25,7 +25,7 @@ _DATE_FORMATS = (
 )
 FEW_DATES = 12
 _UNITS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
-_UNITS |= {"d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800}
+_UNITS |= {"d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800, "month": 2_629_800, "year": 31_557_600}
 _FORMAT_FIX = 'Set `data.read.time_format`, such as "%d/%m/%Y %H:%M".'
 
 
@@ -174,5 +174,7 @@ def parse_delay(delay: str | None, clock: Clock) -> float:
     found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([a-z]*?)(?:(?<=[a-z]{3})s)?", delay.lower())
     if found and (unit := _UNITS.get(found[2]) if clock == "dates" else not found[2]):
         return float(found[1]) * unit
-    wanted = "a length such as 7d, 36h or 2w" if clock == "dates" else "a plain number, in the unit of the times"
+    wanted = (
+        "a length such as 7d, 36h, 2w or 6 months" if clock == "dates" else "a plain number, in the unit of the times"
+    )
     raise InputError(f"data.label_delay: times are {clock}, so expected {wanted}. Found '{delay}'.")

@@ -14,7 +14,7 @@ UNTIL = date.today() + timedelta(days=365)
 
 def up_to_the_approver(team, folder, opinion="recommend"):
     team.sign(folder, "developer", "submit")
-    team.sign(folder, "validator", opinion, conditions=["Monitor weekly"])
+    team.sign(folder, "validator", opinion, conditions="Monitor weekly")
 
 
 def test_three_people_approve_and_no_file_changes(dossier, team, tmp_path):
@@ -31,7 +31,7 @@ def test_three_people_approve_and_no_file_changes(dossier, team, tmp_path):
     ]
     assert before == {path: path.read_bytes() for path in before}
     assert team.verify(dossier, as_of=UNTIL + timedelta(days=1)).state == "lapsed"
-    assert team.verify(dossier, as_of=date(2020, 1, 1)).state == "unsubmitted"
+    assert team.verify(dossier, as_of="2020-01-01").state == "unsubmitted"
     sheet = pdf_text(riskdossier.cover(dossier, tmp_path / "cover", trust=team.file)[0])
     assert f"Approved until {UNTIL}" in sheet and "Monitor weekly" in sheet and sheet.count("\f") == 1
 

@@ -42,6 +42,7 @@ def test_every_altered_missing_and_extra_file_is_named(dossier):
     (dossier / "evidence.json").write_text("{}")
     (dossier / "restricted/scores.parquet").unlink()
     (dossier / "restricted/note.txt").write_text("")
+    assert not riskdossier.verify(dossier)
     status, said = cli("verify", dossier)
     named = (
         "altered: report.html",

@@ -77,9 +77,19 @@ def test_other_scales_are_never_read_as_probabilities(tmp_path, scale):
 
 def test_one_useless_model_is_never_preferred_to_another(tmp_path):
     table = payments(ROWS)
-    record, breaches = judged(tmp_path, table.assign(old=-table.new, new=NOISE), SUPPLIED)
+    record, breaches = judged(tmp_path, table.assign(old=NOISE, new=NOISE + 0.4 * table.fraud), SUPPLIED)
     assert record.comparison.difference.low > 0.005 and record.comparison.verdict == "inconclusive"
     assert record.findings[0].id == "performance.skill" and "performance.comparison" not in breaches
+
+
+def test_no_win_is_claimed_over_a_score_where_higher_is_safer(tmp_path):
+    table = payments(ROWS)
+    plain, _ = judged(tmp_path, table, SUPPLIED)
+    unsaid, _ = judged(tmp_path, table.assign(old=999 - table.old), SUPPLIED)
+    said, _ = judged(tmp_path, table.assign(old=999 - table.old), SUPPLIED, higher_is_safer="old")
+    assert (unsaid.comparison.verdict, unsaid.findings[0].id) == ("inconclusive", "performance.direction")
+    assert "old ranks backwards" in wording.verdict(unsaid)[0]
+    assert said.comparison.difference.value == plain.comparison.difference.value and not said.findings
 
 
 def test_a_weak_segment_and_a_burdened_one(tmp_path):

@@ -130,6 +130,14 @@ def test_a_strong_feature_a_pocket_and_a_weight_are_no_leaks(tmp_path):
     )
 
 
+def test_a_partial_leak_and_an_inverted_label_are_rated_high(tmp_path):
+    check = gates(tmp_path, payments().assign(recovered=lambda frame: frame.fraud * UNIFORM * (UNIFORM > 0.3)))[
+        "target-exclusion.pure-pocket"
+    ]
+    assert (check.status, check.severity, check.columns[0]) == ("warning", "high", "recovered")
+    assert gates(tmp_path, data={"positive": 0})["labels.rare"].status == "warning"
+
+
 def test_overlapping_windows_folds_context_and_gap(tmp_path):
     case = case_of(tmp_path, embeddings=COMPACT, data={"label_delay": "2d"})
     split = case.split

@@ -121,5 +121,9 @@ def _triggers(rules: Review, old: Record, new: Record, bar: list[Change], inputs
                 reason=f"average precision went from {fixed(before)} to {fixed(after)}, by over {rules.fall:g}",
             )
     for topic in rules.changes:
-        if items := [change.item for change in inputs if change.topic.removeprefix("chosen ") == topic]:
+        if items := [
+            f"from {change.old} to {change.new}" if topic == "candidate" else change.item
+            for change in inputs
+            if change.topic.removeprefix("chosen ") == topic and (topic != "candidate" or new.models)
+        ]:
             yield Trigger(rule="changes", reason=f"a change of {topic}: {listed(items, 4)}")

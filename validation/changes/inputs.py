@@ -11,6 +11,8 @@ CAUSES = ("data", "features", "windows", "candidate", "parameters", "seed", "wei
 _PLACES = ("data.path", "data.exclude", "policy", "lock", "previous", "compute", "comparison", "train")
 _TOPICS = {
     "data.label_delay": "windows",
+    "data.categorical": "features",
+    "higher_is_safer": "models",
     "data.simulated": "description",
     "model": "description",
     "prose": "description",
@@ -45,8 +47,9 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
 
 def model_source(record: Record, name: str) -> str:
     """A supplied model is its column, whatever it is called."""
-    scores = flatten(record.config.get("scores"))
-    return f"{name} (column {scores[name]})" if name in scores else name
+    scores, flat = flatten(record.config.get("scores")), flatten(record.config)
+    reverse = ", reversed" * (name in flat.get("higher_is_safer", ()))
+    return f"{name} (column {scores[name]}{reverse})" if name in scores else name
 
 
 def _facts(record: Record) -> dict[str, dict[str, Any]]:

@@ -27,7 +27,7 @@ def _figures(model: ModelResult | None, *, in_full: bool) -> dict[str, float | N
 
 def subject_label(old: Record, new: Record) -> str:
     names = dict.fromkeys(each.diagnostics.model for each in (old, new) if each.diagnostics)
-    return f"under review ({', then '.join(names)})"
+    return " to ".join(names) if len(names) > 1 else f"{next(iter(names), '')} (under review)"
 
 
 def moved_results(old: Record, new: Record) -> list[Movement]:

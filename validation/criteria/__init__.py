@@ -7,6 +7,7 @@ from . import performance, provenance, stability
 
 # Among findings of one severity, this is the order of the report.
 CRITERIA = (
+    performance.direction,
     performance.skill,
     stability.base_rate,
     performance.calibration,

@@ -17,6 +17,12 @@ SKILL = Rule(
     "The model is little or no better than chance",
     "Do not use it. Find features that hold over time, or train on a period more like the holdout.",
 )
+DIRECTION = Rule(
+    "performance.direction",
+    "Supplied scores are higher for positives",
+    "A supplied score ranks backwards",
+    "If a higher score means safer, list the model under `higher_is_safer` and run again.",
+)
 CALIBRATION = Rule(
     "calibration.probabilities",
     "Scores may be read as probabilities",
@@ -65,6 +71,15 @@ STRESS = Rule(
 )
 
 
+def direction(record: Record, _: Criteria) -> Iterator[Check]:
+    if supplied := {
+        name: model for name, model in record.models.items() if model.supplied and model.view == "headline"
+    }:
+        backwards = [name for name, model in supplied.items() if model.backwards]
+        told = listed([f"{name} has AUC {interval(supplied[name].holdout.roc_auc)}" for name in backwards or supplied])
+        yield DIRECTION.judge(not backwards, told, "AUC not clearly below 0.5")
+
+
 def skill(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.subject
     figures, prevalence = record.subject.holdout, record.windows["holdout"].prevalence
@@ -72,14 +87,17 @@ def skill(record: Record, limits: Criteria) -> Iterator[Check]:
         f"ROC AUC {interval(figures.roc_auc)}, where chance gives 0.5; average precision "
         f"{interval(figures.average_precision)}, where chance gives {significant(prevalence)}"
     )
-    limit = f"AUC above {limits.min_roc_auc:g}, or average precision above {limits.min_lift:g} times chance"
+    limit = (
+        f"a lower bound above {limits.min_roc_auc:g} in AUC, or {limits.min_lift:g} times chance in average precision"
+    )
     rule = replace(SKILL, breach="The model is no better than chance") if figures.roc_auc.low <= 0.5 else SKILL
     yield rule.judge(record.subject.skilled, observed, limit)
 
 
 def calibration(record: Record, limits: Criteria) -> Iterator[Check]:
     assert record.subject
-    found, limit = record.subject.calibration, f"within a factor of {limits.calibration_tolerance:g}"
+    found, tolerance = record.subject.calibration, limits.calibration_tolerance
+    limit = f"within a factor of {tolerance:g} of 1, and the intervals within {tolerance**2:.3g}"
     if not found:
         yield CALIBRATION.skip("the scores are not probabilities")
     elif found.reading == "unproven":
@@ -88,7 +106,7 @@ def calibration(record: Record, limits: Criteria) -> Iterator[Check]:
             "warning", found.reason, limit
         )
     else:
-        tolerance, figures = limits.calibration_tolerance, (found.observed_over_expected, found.slope)
+        figures = (found.observed_over_expected, found.slope)
         marginal = all(each and each.low <= tolerance and each.high >= 1 / tolerance for each in figures)
         yield replace(CALIBRATION, severity="medium" if marginal else "high").judge(
             found.reading == "yes", found.reason, limit
@@ -105,6 +123,8 @@ def comparison(record: Record, limits: Criteria) -> Iterator[Check]:
     limit = f"above {limits.min_gain:g}, with an interval above zero"
     if found.verdict != "inconclusive":
         yield COMPARISON.judge(found.verdict == "better", observed, limit)
+    elif record.models[found.incumbent].backwards:
+        yield COMPARISON.skip("the incumbent ranks backwards")
     elif not any(record.models[name].skilled for name in (found.candidate, found.incumbent)):
         yield COMPARISON.skip("neither model has useful skill")
     else:
@@ -169,4 +189,9 @@ def robustness(record: Record, limits: Criteria) -> Iterator[Check]:
         shown = over or [min(probes, key=lambda probe: probe.change.value)]
         told = listed([f"{verb}{probe.name}: {interval(probe.change, signed=True)}" for probe in shown])
         columns = [probe.name for probe in over if probe.name in names]
-        yield rule.judge(not over, f"{told}, from {fixed(whole)}", f"a fall of {percent(most)}, beyond noise", columns)
+        yield rule.judge(
+            not over,
+            f"{told}, from {fixed(whole)}",
+            f"a fall of over {percent(most)} whose interval excludes zero",
+            columns,
+        )

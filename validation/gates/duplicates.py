@@ -82,7 +82,7 @@ def _twins(case: Case, window: np.ndarray) -> Check:
         return _warning(
             TWINS, f"{observed}; {percent(distinct / len(data))} of rows are distinct", limit, [], TWINS.breach
         )
-    return TWINS.judge(True, "none does", limit)
+    return TWINS.judge(True, "no twins", limit)
 
 
 def _warning(rule: Rule, observed: str, limit: str, columns: list[str], breach: str) -> Check:

@@ -1,9 +1,10 @@
 """Enough of both classes in every window that is used."""
 
+import numpy as np
 import pandas as pd
 
 from ...evidence.record.judgements import Check
-from ...evidence.text import listed
+from ...evidence.text import listed, percent
 from ..dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
@@ -22,7 +23,14 @@ FOLDS = Rule(
     "No tuning fold has enough positives",
     "Lower `tuning.folds`, or give the train and validation windows more positives.",
 )
-RULES = (POSITIVES, FOLDS)
+RARE = Rule(
+    "labels.rare",
+    "The positive label is the rarer one",
+    "Most rows are positive",
+    "Set `data.positive` to the event's label: precision and alerts mean little for the common outcome.",
+    on_breach="warning",
+)
+RULES = (POSITIVES, RARE, FOLDS)
 
 
 def check(case: Case) -> list[Check]:
@@ -49,6 +57,8 @@ def check(case: Case) -> list[Check]:
             [case.dataset.roles["target"]] if short else [],
         )
     ]
+    rate = float(np.average(positive, weights=case.dataset.weight))
+    checks.append(RARE.judge(rate <= 0.5, f"{percent(rate)} of rows are positive", "at most 50%"))
     if config.train:
         valid = sum(fold.valid for fold in case.split.describe_folds(positive))
         limit = f"{FOLD_TRAIN_POSITIVES} training and {FOLD_VALIDATION_POSITIVES} validation positives a fold"

@@ -1,12 +1,13 @@
 """No feature gives the label away. Only rows before the holdout are looked at."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, fixed, listed
+from ...evidence.text import counted, fixed, listed, percent
 from ..rule import Rule
 from ..statistics.leakage import lone_auc, pure_pocket
 from .case import Case
@@ -27,7 +28,8 @@ POCKET = Rule(
     "target-exclusion.pure-pocket",
     "No range or category of a feature holds only positives",
     "Part of a feature's range holds only positives",
-    "Confirm that this is how the events behave, and not how the labels were made.",
+    "Confirm that this is how the events behave. If the column is filled in after the outcome, it is a leak: "
+    "exclude it.",
     "low",
     "warning",
 )
@@ -57,5 +59,12 @@ def check(case: Case) -> list[Check]:
     observed = told if leaks else f"the strongest is {told}"
     checks.append(LONE.judge(not leaks, observed, f"AUC below {limits.leak_auc:g}", [names[at] for at in leaks]))
     pure = [at for at in np.argsort(-pockets, kind="stable") if pockets[at] >= limits.pocket_rows and at not in leaks]
-    observed = listed([f"{names[at]} ({pockets[at]:,.0f} rows)" for at in pure], 4) or "none"
-    return [*checks, POCKET.judge(not pure, observed, f"under {limits.pocket_rows} rows", [names[at] for at in pure])]
+    shares = pockets / positive.sum()
+    told = [f"{names[at]} ({pockets[at]:,.0f} rows, {percent(shares[at])} of the positives)" for at in pure]
+    rule = (
+        replace(POCKET, severity="high", breach="A feature may give most labels away")
+        if pure and shares[pure[0]] > 0.5
+        else POCKET
+    )
+    limit = f"no such pocket of {limits.pocket_rows} rows or more"
+    return [*checks, rule.judge(not pure, listed(told, 4) or "none", limit, [names[at] for at in pure])]

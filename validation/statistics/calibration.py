@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ...evidence.record.base import Estimate
 from ...evidence.record.results import Bin, Calibration, Reading
-from ...evidence.text import fixed, percent, significant
+from ...evidence.text import fixed, percent
 from .intervals import ALPHA, Clusterings, Spread, by_unit, effective_units, scaled, subset, weighted_mean
 from .logistic import fit_logistic, log_odds, with_intercept
 from .queue import Ranked
@@ -123,7 +123,7 @@ def _reading(
         return "no", "the scores expect no positives at all"
 
     def told(estimate: Estimate) -> str:
-        return f"{significant(estimate.value)} (95% interval {fixed(estimate.low, 2)} to {fixed(estimate.high, 2)})"
+        return f"{fixed(estimate.value, 2)} (95% interval {fixed(estimate.low, 2)} to {fixed(estimate.high, 2)})"
 
     def wrong(estimate: Estimate) -> bool:
         return not estimate.low <= 1 <= estimate.high and not 1 / tolerance <= estimate.value <= tolerance

@@ -46,7 +46,7 @@ class Ranked:
         total = self.alerts[-1]
         sizes = {f"{recall:.0%} recall": float(self.alerts[self.reaching(recall)]) for recall in (0.8, 0.9)}
         sizes |= {f"top {size:,}": float(size) for size in (100, 500, 1000) if size <= total}
-        sizes |= {"top 0.5%": 0.005 * total, "top 1%": 0.01 * total}
+        sizes |= {"top 0.5%": min(np.ceil(0.005 * total), total), "top 1%": min(np.ceil(0.01 * total), total)}
         found = np.interp(list(sizes.values()), np.r_[0, self.alerts], np.r_[0, self.caught])
         return [
             Queue(rule=rule, alerts=size, caught=caught, precision=caught / size, recall=caught / self.caught[-1])
