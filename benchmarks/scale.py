@@ -40,8 +40,8 @@ def _job(rows: int, setting: Setting) -> dict[str, float]:
         "model": {"id": "scale"},
         "data": {"path": setting.folder / f"{rows}.parquet", **roles},
         "embeddings": {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in WIDTHS},
-        "tuning": {"candidates": 2},
-        "comparison": {"candidate": "raw+tabicl+tabpfn"},
+        "tuning": {"candidates": 1},
+        "comparison": {"candidate": "raw"},
         "compute": {"device": setting.device},
     }
     record = riskdossier.run(config, setting.folder / f"scale-{rows}", cache=False).record

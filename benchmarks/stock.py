@@ -10,6 +10,7 @@ import numpy as np
 
 CHUNK_ROWS = 4096
 CONTEXT_NEGATIVES = 4000
+JOB_MEMBERS = 4
 
 
 def embed_tabicl(
@@ -99,7 +100,9 @@ def whole_job(
     context, _, validation, holdout = cuts
     others = np.random.default_rng(0).permutation(np.flatnonzero(labels[:context] == 0))[:CONTEXT_NEGATIVES]
     known = np.sort(np.r_[np.flatnonzero(labels[:context]), others])
-    embedded = np.hstack([raw[context:], embed_tabicl(weights, raw[known], labels[known], raw[context:], 8, device)])
+    embedded = np.hstack(
+        [raw[context:], embed_tabicl(weights, raw[known], labels[known], raw[context:], JOB_MEMBERS, device)]
+    )
     results = {}
     for name, features, first in (
         ("raw", raw[context:], context),

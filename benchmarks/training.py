@@ -95,7 +95,9 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
 def _our_job(setting: Setting) -> dict[str, float]:
     import riskdossier
 
-    config = _config("card", setting, embeddings={"tabicl": {"weights": full_size("tabicl", setting)}})
+    config = _config(
+        "card", setting, embeddings={"tabicl": {"weights": full_size("tabicl", setting), "members": stock.JOB_MEMBERS}}
+    )
     record = riskdossier.run(config, setting.folder / "whole-job", cache=False).record
     spent = {stage.name: stage.seconds for stage in record.run.stages}
     tuning = {f"tuning {name} s": spent[f"Tuning {name}"] + spent[f"Fitting {name}"] for name in config.arms}

@@ -16,6 +16,7 @@ from .arms import embedding_context
 from .bench import Bench
 from .compute import Local
 from .design import CHUNK_ROWS
+from .embedding import SHARD_ROWS
 from .foundation.context import Checkpoint
 from .learners import Training, learner
 from .tuning import field_sizes, trial_negatives
@@ -25,7 +26,7 @@ from .workshop import Workshop
 SHAPES = {"tabicl": ((512, 0), (64, 0)), "tabpfn": ((192, 12 * 64), (32, 3 * 32))}
 BASE_BYTES = {False: 0.55e9, True: 0.95e9}  # the libraries and Quarto, without and with torch
 TYPICAL = {
-    "trees": 30,
+    "trees": 60,
     "max_depth": 4,
     "learning_rate": 0.1,
     "subsample": 0.87,
@@ -33,6 +34,7 @@ TYPICAL = {
     "balance": 0.5,
 }
 MEAN_TREES = 550
+LATE_TREES = 0.65  # later trees find fewer splits than the probe's, and cost less
 PROBE_CONTEXT, PROBE_ROWS, PROBE_FIT_ROWS = 600, 512, 20_000
 REPORT_SECONDS, SECONDS_A_SCORE = 6.0, 1.2e-6
 
@@ -107,11 +109,12 @@ def _timed(work: Callable[[], object]) -> float:
 def _embedding_seconds(bench: Bench, family: Family) -> float:
     context, split = embedding_context(bench, family), bench.split
     small = replace(context.part(PROBE_CONTEXT), members=1)
-    model, rows = small.load(), bench.raw.raw[split.train][:PROBE_ROWS]
-    width = model.embed(rows[:2]).shape[1]
+    model = small.load()
+    width = model.embed(bench.raw.raw[:2]).shape[1]
+    rows = bench.raw.raw[: SHARD_ROWS if width < 100 else PROBE_ROWS]  # enough to keep the cores busy
     a_row = _timed(lambda: model.embed(rows)) / len(rows)
     if family == "tabpfn":  # a row attends to the whole context; TabICL's rows attend to a summary of fixed size
-        a_row *= (14 * width + 1.5 * len(context.positive)) / (14 * width + 1.5 * len(small.positive))
+        a_row *= (14 * width + 500 + len(context.positive)) / (14 * width + 500 + len(small.positive))
     holdout = split.holdout.stop - split.holdout.start
     scored = len(split.judged) * (family in bench.config.challengers)
     # One holdout more stands for the stress test, which embeds two if the candidate has embeddings, and else none.
@@ -132,11 +135,11 @@ def _arm_seconds(bench: Bench, derived: int) -> float:
         features = np.hstack([raw, np.tanh(np.nan_to_num(raw)) @ mixing])
         training = Training(features, bench.positive[rows], bench.weight[rows], bench.categorical, "cpu", threads, 0)
         fit, scale = xgboost.prepare(training), MEAN_TREES / TYPICAL["trees"]
-        predict = xgboost.load(fit(TYPICAL)[0], "cpu", threads)
-        a_row = _timed(lambda: predict(features[:, :])) / len(rows)
-        return scale * _timed(lambda: fit(TYPICAL)) * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (
-            1 + derived / 64
-        )
+        started = time.perf_counter()
+        model, _ = fit(TYPICAL)
+        seconds, predict = time.perf_counter() - started, xgboost.load(model, "cpu", threads)
+        a_row = _timed(lambda: predict(features)) / len(rows)
+        return LATE_TREES * scale * seconds * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (1 + derived / 64)
 
     folds = [fold for fold in split.describe_folds(bench.positive) if fold.valid]
     middle = folds[len(folds) // 2]

@@ -136,7 +136,9 @@ def study_curves(_: Record, study: Study) -> Figure:
     ]
     sizes = [x for each in study.curves for x in each.x]
     log_axis(axes, "x", min(sizes) / 1.5, max(sizes) * 1.5)
-    axes.set(xlabel=study.columns[0], ylabel="Average precision", ylim=(0, None))
+    axes.set(
+        xlabel=study.columns[0], ylabel="Average precision", ylim=(0, 1.1 * max(max(each.y) for each in study.curves))
+    )
     axes.legend(lines, [label(each.name) for each in study.curves], loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
 
@@ -182,3 +184,7 @@ def draw(record: Record, name: str, arguments: tuple, paths: list[Path]) -> None
                 dpi=170,
                 metadata={"Date": None, "Creator": None, "Type": None, "Format": None} if path.suffix == ".svg" else {},
             )
+            if path.suffix == ".svg":  # a browser lacks matplotlib's font; Times has the same widths
+                path.write_bytes(
+                    path.read_bytes().replace(b"'STIXGeneral', ", b"'STIXGeneral', 'Times New Roman', 'Times', ")
+                )

@@ -14,7 +14,7 @@ os.environ.setdefault("TABPFN_NO_BROWSER", "1")  # a login prompt would hang an 
 
 from tabpfn import TabPFNClassifier
 
-CHUNK_ROWS = 256
+CHUNK_FLOATS = 256 * 192  # rows times width: a narrow model takes more rows, since each call has a fixed cost
 
 
 def classifier(context: Context, fit_mode: str) -> Any:
@@ -52,8 +52,9 @@ class Model:
 
     def _in_chunks(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
         rows = rows[:, self.context.informative]
-        row_bytes = 128 * (rows.shape[1] + 2) * self.library.models_[0].embedding_dim * self.members
-        return in_chunks(self.context, lambda at: work(rows[at]), len(rows), cpu_rows=CHUNK_ROWS, row_bytes=row_bytes)
+        width = self.library.models_[0].embedding_dim
+        cpu_rows, row_bytes = min(CHUNK_FLOATS // width, 1024), 128 * (rows.shape[1] + 2) * width * self.members
+        return in_chunks(self.context, lambda at: work(rows[at]), len(rows), cpu_rows=cpu_rows, row_bytes=row_bytes)
 
 
 def _mean_embedding(library: Any, rows: np.ndarray) -> np.ndarray:
