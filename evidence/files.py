@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import tempfile
+import secrets
 from pathlib import Path
 
 import platformdirs
@@ -49,12 +49,10 @@ def read_input(path: Path, what: str) -> bytes:
 def write_whole(path: Path, content: bytes, *, replace: bool = False, mode: int = 0o644) -> None:
     """Make `path` appear complete or not at all. Without `replace`, an existing file is an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
-    draft = Path(name)
+    draft = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-        draft.chmod(mode)
         if replace:
             draft.replace(path)
         else:

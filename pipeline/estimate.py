@@ -108,11 +108,14 @@ def _timed(work: Callable[[], object]) -> float:
 
 def _embedding_seconds(bench: Bench, family: Family) -> float:
     context, split = embedding_context(bench, family), bench.split
-    small = replace(context.part(PROBE_CONTEXT), members=1)
+    compact = (
+        bench.config.embeddings[family].weights == "compact"
+    )  # its fixed costs matter, and a longer probe is cheap
+    small = replace(context.part(PROBE_CONTEXT), members=min(context.members, 4 if compact else 1))
     model = small.load()
     width = model.embed(bench.raw.raw[:2]).shape[1]
-    rows = bench.raw.raw[: SHARD_ROWS if width < 100 else PROBE_ROWS]  # enough to keep the cores busy
-    a_row = _timed(lambda: model.embed(rows)) / len(rows)
+    rows = bench.raw.raw[: SHARD_ROWS if compact else PROBE_ROWS]
+    a_row = min(_timed(lambda: model.embed(rows)) for _ in range(1 + compact)) / len(rows) / model.members
     if family == "tabpfn":  # a row attends to the whole context; TabICL's rows attend to a summary of fixed size
         a_row *= (14 * width + 500 + len(context.positive)) / (14 * width + 500 + len(small.positive))
     holdout = split.holdout.stop - split.holdout.start

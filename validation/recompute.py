@@ -41,6 +41,10 @@ def recompute(record: Record, sheet: Scoresheet) -> tuple[int, list[str]]:
     again["windows"] = {name: {"rows": len(each), "positives": int(each.sum())} for name, each in labels.items()}
     again["criteria"] = {check.id: check.status for check in apply_criteria(record, policy.criteria)}
     stored = record.model_dump(mode="json") | {"criteria": {check.id: check.status for check in record.criteria}}
+    breaches = [check.id for check in (*record.checks, *record.criteria) if check.status in ("failed", "warning")]
+    stored["findings"], again["findings"] = (
+        dict.fromkeys(each, "raised") for each in ([f.id for f in record.findings], breaches)
+    )
     pairs = list(leaves(stored, again))
     return len(pairs), [
         f"{path} is {old} in the record, and {new} from the scores" for path, old, new in pairs if not _same(old, new)

@@ -19,6 +19,7 @@ import pyarrow.parquet
 from ...evidence.config import Read
 from ...evidence.errors import InputError
 from ...evidence.text import counted, listed, suggestion
+from .. import machine
 from .source import Source, expand, expansion_limit, too_expanded
 from .untyped import pc
 
@@ -64,6 +65,8 @@ def _parquet(files: dict[str, bytes]) -> Sheet:
         try:
             file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
             _require_width(name, file.metadata.num_columns)
+            if 4 * file.metadata.num_rows * file.metadata.num_columns > machine.memory():
+                raise InputError(f"{name} has {file.metadata.num_rows:,} rows, more than this machine's memory holds.")
             table = file.read()
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{name} is a truncated or damaged Parquet file. Copy it again.") from error

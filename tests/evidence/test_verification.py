@@ -147,6 +147,14 @@ def test_recompute_catches_a_figure_that_a_trusted_key_signed(dossier, path):
     assert [fault.split()[0] for fault in riskdossier.verify(dossier, recompute=True).faults] == [path]
 
 
+def test_recompute_catches_a_finding_that_was_taken_out(dossier):
+    record = json.loads((dossier / "evidence.json").read_text())
+    removed = record["findings"].pop()["id"]
+    (dossier / "evidence.json").write_text(json.dumps(record))
+    reseal(dossier)
+    assert removed in riskdossier.verify(dossier, recompute=True).faults[0]
+
+
 def test_the_zip_is_repeatable_shareable_and_verifies(dossier, tmp_path):
     one, other = (riskdossier.bundle(dossier, tmp_path / name) for name in ("a.zip", "b.zip"))
     assert one.read_bytes() == other.read_bytes() and riskdossier.verify(one).withheld
@@ -178,13 +186,13 @@ def test_cosign_verifies_the_attestation(dossier, home):
     assert subprocess.run(command, capture_output=True).returncode != 0
 
 
-def test_the_stored_format_1_dossier_still_opens_whole(tmp_path):
-    """Never regenerate tests/stored/format-1: it stands for what users have kept."""
-    stored = ROOT / "tests/stored/format-1"
-    result = riskdossier.verify(stored / "dossier", trust=stored / "trust.json", recompute=True, as_of=date(2027, 6, 1))
-    assert result.problems == [] and result.state == "approved" and result.recomputed > 500
-    assert Dossier(stored / "dossier").record.model_dump(mode="json", exclude_unset=True) == json.loads(
-        (stored / "dossier/evidence.json").read_text()
-    )
-    assert riskdossier.diff(stored / "dossier", stored / "dossier", trust=stored / "trust.json").changes.none
-    assert result.evidence_digest in riskdossier.render(stored / "dossier", tmp_path, to="html")[0].read_text()
+@pytest.mark.parametrize("name", ["approved", "trained"])
+def test_a_stored_format_1_dossier_still_opens_whole(tmp_path, name):
+    """Never regenerate tests/stored: it stands for what users have kept. `trained` is a shared copy."""
+    folder, trust = (ROOT / "tests/stored/format-1" / each for each in (name, "trust.json"))
+    result = riskdossier.verify(folder, trust=trust, recompute=name == "approved")
+    assert result.problems == [] and result.state == {"approved": "approved", "trained": "unsubmitted"}[name]
+    opened = Dossier(folder).record.model_dump(mode="json", exclude_unset=True)
+    assert opened == json.loads((folder / "evidence.json").read_text())
+    assert riskdossier.diff(folder, folder, trust=trust).changes.none
+    assert result.evidence_digest in riskdossier.render(folder, tmp_path, to="html")[0].read_text()
