@@ -19,11 +19,11 @@ def study(lab: Lab) -> Study:
     parts = [slice(0, bench.raw.width), *design.block_columns]
     span = slice(bench.split.train.start, bench.split.calibration.stop)
     fitted, rows = bench.enriched("Principal components", span, FIT_ROWS), np.r_[span]
-    densities = [
+    drawn = [
         _density(name, design, part, fitted, rows, bench.positive[span])
         for name, part in zip(names, parts, strict=True)
     ]
-    overlaps = [float(np.minimum(each.negatives, each.positives).sum()) for each in densities]
+    densities, overlaps = [density for density, _ in drawn], [overlap for _, overlap in drawn]
     shown = [float(np.sum(each.positives)) for each in densities]
     return Study(
         id="embedding-map",
@@ -32,7 +32,7 @@ def study(lab: Lab) -> Study:
         + listed([f"{percent(overlap)} for {name}" for name, overlap in zip(names, overlaps, strict=True)])
         + ".",
         method=f"The {len(rows):,} rows from train through calibration, on a {GRID} by {GRID} grid. Cells with under "
-        f"{MIN_CELL_ROWS} rows of a class are left empty, which lowers the overlap. Two components are a "
+        f"{MIN_CELL_ROWS} rows of a class are drawn empty, but count in the overlap. Two components are a "
         "picture, not a test.",
         columns=["Space", "Share of variance", "Overlap", "Share of positives drawn"],
         rows=[[each.name, each.explained, *figures] for each, *figures in zip(densities, overlaps, shown, strict=True)],
@@ -42,7 +42,8 @@ def study(lab: Lab) -> Study:
 
 def _density(
     name: str, design: Design, part: slice, fitted: np.ndarray, rows: np.ndarray, positive: np.ndarray
-) -> Density:
+) -> tuple[Density, float]:
+    """The picture, and the share of the two classes' densities that coincides."""
     sample = np.ma.masked_invalid(design.take(fitted)[:, part].astype(np.float64))
     centre, scale = sample.mean(0).filled(0), np.maximum(sample.std(0).filled(1), 1e-12)
 
@@ -55,9 +56,10 @@ def _density(
     low, high = np.min(limits, axis=(0, 1)), np.max(limits, axis=(0, 1))
     cells = ((points - low) / np.maximum(high - low, 1e-12) * GRID).clip(0, GRID - 1).astype(int) @ [1, GRID]
 
-    def shares(members: np.ndarray) -> list[list[float]]:
-        counts = np.bincount(cells[members], minlength=GRID**2).reshape(GRID, GRID)
-        return (counts * (counts >= MIN_CELL_ROWS) / members.sum()).round(5).tolist()
-
+    counts = np.array(
+        [np.bincount(cells[each], minlength=GRID**2).reshape(GRID, GRID) for each in (~positive, positive)]
+    )
+    shares = counts / counts.sum((1, 2), keepdims=True)
+    negatives, positives = (shares * (counts >= MIN_CELL_ROWS)).round(5).tolist()
     explained = variances[-2:].sum() / max(variances.sum(), 1e-12)
-    return Density(name=name, explained=explained, negatives=shares(~positive), positives=shares(positive))
+    return Density(name=name, explained=explained, negatives=negatives, positives=positives), float(shares.min(0).sum())
