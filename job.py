@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .evidence.config import Config, ConfigSource, Family, load_config
 from .evidence.dossier import EVIDENCE, SCORES, Dossier
-from .evidence.errors import DossierError, OutsideError
+from .evidence.errors import InputError, OutsideError
 from .evidence.files import home, results_cache, sha256, write_whole
 from .evidence.keys import AskPassphrase
 from .evidence.pades import pdf_signer
@@ -96,11 +96,12 @@ def run(
         documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), look, quarto)
         if sign_pdf:
             documents["report.pdf"] = sign_pdf(documents["report.pdf"])
-    except DossierError as error:
+    except Exception as error:  # whatever went wrong, the finished work is kept
         kept = out.with_name(f"{out.name}-unrendered-{record.run.id}")
         write_folder(kept, files, record.run.id)
         again = " A new run takes the models from the cache." * cache
-        raise OutsideError(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
+        kind = InputError if isinstance(error, InputError) else OutsideError
+        raise kind(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
     progress("Rendering", 1, 1)
     seal(out, record, files | documents, signer)
     return Outcome(out, record)
