@@ -90,7 +90,7 @@ def tune(features: np.ndarray, labels: np.ndarray, weight: np.ndarray, seed: int
 
 
 def whole_job(
-    raw: np.ndarray, labels: np.ndarray, weight: np.ndarray, cuts: Sequence[int], weights: Path, device: str
+    raw: np.ndarray, labels: np.ndarray, weight: np.ndarray, cuts: Sequence[int], weights: Path, seed: int, device: str
 ) -> dict[str, float]:
     """Each arm's time to tune, and its holdout average precision. It has no gates, no intervals and no report."""
     from sklearn.calibration import CalibratedClassifierCV
@@ -98,7 +98,7 @@ def whole_job(
     from sklearn.metrics import average_precision_score
 
     context, _, validation, holdout = cuts
-    others = np.random.default_rng(0).permutation(np.flatnonzero(labels[:context] == 0))[:CONTEXT_NEGATIVES]
+    others = np.random.default_rng(seed).permutation(np.flatnonzero(labels[:context] == 0))[:CONTEXT_NEGATIVES]
     known = np.sort(np.r_[np.flatnonzero(labels[:context]), others])
     embedded = np.hstack(
         [raw[context:], embed_tabicl(weights, raw[known], labels[known], raw[context:], JOB_MEMBERS, device)]
@@ -111,7 +111,7 @@ def whole_job(
     ):
         y, w, a, b = labels[first:], weight[first:], validation - first, holdout - first
         started = time.perf_counter()
-        model = tune(features[:a], y[:a], w[:a], 0, device)
+        model = tune(features[:a], y[:a], w[:a], seed, device)
         results[f"tuning {name} s"] = time.perf_counter() - started
         calibrated = CalibratedClassifierCV(FrozenEstimator(model)).fit(features[a:b], y[a:b], sample_weight=w[a:b])
         results[name] = float(

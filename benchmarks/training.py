@@ -98,7 +98,7 @@ def _our_job(setting: Setting) -> dict[str, float]:
     config = _config(
         "card", setting, embeddings={"tabicl": {"weights": full_size("tabicl", setting), "members": stock.JOB_MEMBERS}}
     )
-    record = riskdossier.run(config, setting.folder / "whole-job", cache=False).record
+    record = riskdossier.run(config, setting.folder / f"whole-job-{setting.seed}", cache=False).record
     spent = {stage.name: stage.seconds for stage in record.run.stages}
     tuning = {f"tuning {name} s": spent[f"Tuning {name}"] + spent[f"Fitting {name}"] for name in config.arms}
     return tuning | {name: record.models[name].holdout.average_precision.value for name in config.arms}
@@ -110,9 +110,8 @@ def _stock_job(setting: Setting) -> dict[str, float]:
     table = pd.read_parquet(_data_folder() / TABLES["card"]["data"]["path"]).sort_values("Time")
     raw = table.drop(columns=["Time", "Class", "weight"]).to_numpy(np.float32)
     cuts = np.searchsorted(table["Time"], CARD_CUTS).tolist()
-    return stock.whole_job(
-        raw, table["Class"].to_numpy(), table["weight"].to_numpy(), cuts, full_size("tabicl", setting), setting.device
-    )
+    known = (raw, table["Class"].to_numpy(), table["weight"].to_numpy())
+    return stock.whole_job(*known, cuts, full_size("tabicl", setting), setting.seed, setting.device)
 
 
 CASES = {
@@ -120,5 +119,5 @@ CASES = {
         lambda _: _data_folder(), partial(_tune, True, "handbook"), partial(_tune, False, "handbook"), seeded=True
     ),
     "tuning-wide": Case(_embed_card_data, partial(_tune, True, "card"), partial(_tune, False, "card"), seeded=True),
-    "whole-job": Case(partial(full_size, "tabicl"), _our_job, _stock_job),
+    "whole-job": Case(partial(full_size, "tabicl"), _our_job, _stock_job, seeded=True),
 }
