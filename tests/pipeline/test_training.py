@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import re
+import sys
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from riskdossier.pipeline import sampling, simulate
 from riskdossier.pipeline.cache import Cache
 from riskdossier.pipeline.design import Block, Design
 from riskdossier.pipeline.tuning import field_sizes
-from support import QUICK, gather, payments, quick_run, settings
+from support import QUICK, gather, payments, python, quick_run, settings
 
 
 def test_the_saved_model_gives_the_stored_scores(tmp_path):
@@ -104,3 +106,12 @@ def test_the_simulator_is_seeded_and_learnable_but_not_easy():
         < average_precision_score(table.fraud, table.score_v2)
         < 0.8
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="GNU OpenMP")
+@pytest.mark.parametrize(("chosen", "spins"), [({}, 10_000), ({"OMP_WAIT_POLICY": "passive"}, 0)])
+def test_waiting_threads_spin_briefly_unless_the_user_chose(chosen, spins, monkeypatch):
+    for name in ("GOMP_SPINCOUNT", "OMP_WAIT_POLICY"):
+        monkeypatch.delenv(name, raising=False)
+    said = python("import riskdossier.job, xgboost", OMP_DISPLAY_ENV="verbose", **chosen).stderr
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", said)) == {str(spins)}
