@@ -90,7 +90,7 @@ def run(
     way_back = record.run.model_copy(update={"folder": os.path.relpath(config.folder, out.resolve())})
     record = record.model_copy(update={"run": way_back})
     files[EVIDENCE] = record.to_bytes()
-    _free_memory()
+    machine.release_freed_memory()  # Quarto needs 400 MB of its own
     progress("Rendering", 0, 1)
     try:
         documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), look, quarto)
@@ -127,8 +127,7 @@ def demo(out: Path | str = "demo-dossier", *, progress: Progress = silent) -> Ou
     return run(folder / DEMO.name, out, progress=progress)
 
 
-def _free_memory() -> None:
-    """Quarto needs 600 MB of its own."""
+def _leave_gates() -> None:
     expectations.stop()
     machine.release_freed_memory()
 
@@ -143,8 +142,10 @@ def _gated(
     progress("Reading and gates", 0, 2)
     expectations.start()
     case, checkpoints = take_in(config, policy, quarto)
+    machine.release_freed_memory()
     progress("Reading and gates", 1, 2)
     checks = run_gates(case)
+    _leave_gates()
     progress("Reading and gates", 2, 2)
     return case, checkpoints, checks
 

@@ -1,13 +1,10 @@
-import os
 import shutil
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-# Test processes share the cores, and OpenMP threads that spin would starve each other.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-
 import riskdossier
+from riskdossier import job
 from support import SUPPLIED, quick_run, settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -18,6 +15,7 @@ hypothesis_settings.load_profile("seeded")
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RISKDOSSIER_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        patch.setattr(job, "_leave_gates", lambda: None)  # all runs share one Great Expectations process
         yield folder
 
 

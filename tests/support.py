@@ -93,7 +93,6 @@ def quick_run(config, out):
             "report_documents",
             lambda _, digest, *__: {f"report.{kind}": digest.encode() for kind in ("html", "pdf")},
         )
-        patch.setattr(job, "_free_memory", lambda: None)  # the next run reuses Great Expectations' process
         return riskdossier.run(config, out)
 
 

@@ -1,7 +1,7 @@
 """Running Great Expectations suites.
 
 They run in a child process. Its two seconds of import then pass while the table is read, its memory is free again
-before Quarto starts, and it sees none of the variables that would point it at a project or a cloud.
+once the gates are done, and it sees none of the variables that would point it at a project or a cloud.
 """
 
 import atexit
