@@ -47,16 +47,15 @@ def read_input(path: Path, what: str) -> bytes:
 
 
 def write_whole(path: Path, content: bytes, *, replace: bool = False, mode: int = 0o644) -> None:
-    """Make `path` appear complete or not at all. Without `replace`, an existing file is an error."""
+    """`path` never holds a part of `content`. Without `replace`, an existing file is an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-        if replace:
-            draft.replace(path)
-        else:
-            os.link(draft, path)
+        if not replace:
+            path.touch(mode, exist_ok=False)  # a hard link would claim and fill at once, but network drives lack them
+        draft.replace(path)
     except FileExistsError as error:
         raise InputError(f"{path} already exists, and is never overwritten. Choose another name.") from error
     finally:

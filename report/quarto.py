@@ -133,4 +133,4 @@ def _install(prefix: Path, launcher: Path) -> None:
         'export QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"',  # the package's own value is a path on the machine that built it
         'exec "$CONDA_PREFIX/bin/quarto" "$@"',
     ]
-    write_whole(launcher, "\n".join([*script, ""]).encode(), mode=0o755)
+    write_whole(launcher, "\n".join([*script, ""]).encode(), replace=True, mode=0o755)
