@@ -142,8 +142,9 @@ def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config"
 
     settings: dict[str, Any] = record.model_dump(mode="json")["config"]
     settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
-    if settings["compute"]["device"] == "cuda":
-        settings["compute"]["device"] = "auto"  # a validator may have no GPU
+    # What ran on a CPU runs on one again. For the rest, a validator may have no GPU.
+    used_gpu = any(device != "cpu" for device in record.environment.devices.values())
+    settings["compute"]["device"] = "auto" if used_gpu else "cpu"
     if data:
         settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
     config = load_config(settings, folder=folder)

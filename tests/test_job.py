@@ -19,6 +19,7 @@ import yaml
 import riskdossier
 from riskdossier import job
 from riskdossier.evidence.config import load_config
+from riskdossier.pipeline import machine
 from riskdossier.pipeline.cache import Cache
 from riskdossier.report.documents import render
 from support import (
@@ -241,6 +242,7 @@ def test_reproduce_bypasses_the_cache_and_says_what_differs(tmp_path):
     stages = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Cache, "get", lambda *_: pytest.fail("the cache was read"))
+        patch.setattr(machine, "gpu", lambda: pytest.fail("a run on a CPU was repeated on a GPU"))
         same = riskdossier.reproduce(made, progress=lambda stage, *_: stages.append(stage))
     assert same.ok and not same.differences and {gap.score for gap in same.gaps} == {0} and "Tuning raw" in stages
     table.loc[:2000, "a"] = 0.0
