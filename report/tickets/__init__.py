@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from ...evidence.bundle import shareable_zip
-from ...evidence.errors import InputError, OutsideError
+from ...evidence.errors import InputError, OutsideError, Refusal
 from ...evidence.files import sha256
 from ...evidence.network import require_https
 from ...evidence.record import Record
@@ -26,6 +26,7 @@ TRACKERS: dict[str, Callable[[str, SplitResult], Tracker]] = {
     "gitea": gitea.Gitea,
 }
 WRITE_TRIES = 3
+LOOKS = 6  # over half a minute: a gateway may give up while the tracker is still storing a file
 LONGEST_LINE = 900
 TOP_FINDINGS = 5
 
@@ -54,13 +55,15 @@ def attach(
         )
     plain = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
     stem = f"{plain or 'dossier'}-{dossier.statement.digest[:12]}"
-    last = verification.signoffs[-1].digest if verification.signoffs else None
-    signed = f"-signoff{len(verification.signoffs)}-{last[:8]}" if last else ""
-    files = {f"{stem}.pdf": dossier.read("report.pdf"), f"{stem}{signed}.zip": shareable_zip(dossier)}
-    mark = f"riskdossier{(last or dossier.statement.digest)[:24]}"
+    digests = [dossier.statement.digest, *(each.digest for each in verification.signoffs)]
+    zips = [stem + f"-signoff{at}-{digest[:8]}" * bool(at) + ".zip" for at, digest in enumerate(digests)]
+    files = {f"{stem}.pdf": dossier.read("report.pdf"), zips[-1]: shareable_zip(dossier)}
+    mark = f"riskdossier{digests[-1][:24]}" + "lapsed" * (verification.state == "lapsed")
     summary = _summary(dossier.record, verification, list(files), mark)
     try:
-        return _deliver(TRACKERS[kind](f"{parts.scheme}://{parts.netloc}", parts), files, summary, mark, dry_run)
+        ticket = TRACKERS[kind](f"{parts.scheme}://{parts.netloc}", parts)
+        _require_current(ticket, stem, zips)
+        return _deliver(ticket, files, summary, mark, dry_run)
     except (LookupError, TypeError, AttributeError) as error:
         raise OutsideError(
             f"{without_secrets(url)} does not answer as {kind} does. Check the address, or give --tracker."
@@ -75,6 +78,13 @@ def _recognise(url: SplitResult) -> str | None:
             else "jira-dc"
         )
     return "servicenow" if servicenow.locate(url) else "gitea" if gitea.locate(url) else None
+
+
+def _require_current(tracker: Tracker, stem: str, zips: list[str]) -> None:
+    """A copy that lacks a sign-off would post an approval after the rejection that followed it."""
+    for name in (each.name for each in tracker.attachments()):
+        if re.fullmatch(rf"{re.escape(stem)}-signoff\d+-[0-9a-f]{{8}}\.zip", name) and name not in zips:
+            raise Refusal(f"The ticket has {name}, with a sign-off that this copy lacks. Go on from that file.")
 
 
 def _summary(record: Record, verification: Verification, names: list[str], mark: str) -> list[str]:
@@ -131,9 +141,10 @@ def _write_once(name: str, done: Callable[[], bool], write: Callable[[], None]) 
         try:
             write()
         except Unclear as error:
-            pause(attempt)
-            if done():
-                return
+            for look in range(LOOKS):
+                pause(look)
+                if done():
+                    return
             if attempt == WRITE_TRIES - 1:
                 raise OutsideError(
                     f"{error} {name} is not on the ticket. Run this again: nothing is added twice."

@@ -12,10 +12,10 @@ _KEY = r"[A-Za-z][A-Za-z0-9_]*-\d+"
 
 def locate(url: SplitResult) -> tuple[str, str] | None:
     """The base path and the issue's key."""
-    if found := re.fullmatch(rf"(.*?)/(?:browse|projects/[^/]+/issues)/({_KEY})/?", url.path):
-        return found[1], found[2]
-    selected = parse_qs(url.query).get("selectedIssue", [""])[0]
-    return ("", selected) if re.fullmatch(_KEY, selected) else None
+    named = re.search(rf"/(?:browse|projects/[^/]+/issues)/({_KEY})/?$", url.path)
+    key = named[1] if named else parse_qs(url.query).get("selectedIssue", [""])[0]
+    base = re.match(r"(.*?)/(?:browse|projects|secure|issues|jira/(?:software|core|servicedesk))(?:/|$)", url.path)
+    return (base[1], key) if base and re.fullmatch(_KEY, key) else None
 
 
 class Cloud:

@@ -3,7 +3,7 @@
 import os
 import re
 from typing import Any
-from urllib.parse import SplitResult, quote, unquote
+from urllib.parse import SplitResult, parse_qsl, quote, unquote
 
 from ...evidence.errors import InputError, OutsideError
 from .tracker import MAX_PAGES, Attachment, Session, credential, media_type
@@ -13,17 +13,25 @@ PAGE = 100
 
 def locate(url: SplitResult) -> tuple[str, str, str] | None:
     """The table, and the field and value that name one record. ServiceNow drops a query part that it cannot parse."""
-    address = unquote(unquote(f"{url.path}?{url.query}")).removesuffix("?")
-    pattern = r"([a-z0-9_]+)\.do\?(?:[^?]*&)?(?:sysparm_query=)?(number|sys_id)=([A-Za-z0-9_-]+)(?:&|$)"
-    found = re.search(pattern, address)
-    return (found[1], found[2], found[3]) if found else None
+    # The navigation frame holds the record's own address, encoded once more, in `uri` or in the path.
+    own = dict(parse_qsl(url.query)).get("uri") or (f"{url.path}?{url.query}" if url.query else unquote(url.path))
+    page, _, query = own.partition("?")
+    names = {
+        value if key == "sysparm_query" else f"{key}={value}"
+        for key, value in parse_qsl(query)
+        if key in ("sysparm_query", "number", "sys_id")
+    }
+    table = re.search(r"([a-z0-9_]+)\.do$", page)
+    record = re.fullmatch(r"(number|sys_id)=([A-Za-z0-9_-]+)", names.pop()) if len(names) == 1 else None
+    return (table[1], record[1], record[2]) if table and record else None
 
 
 class ServiceNow:
     def __init__(self, origin: str, url: SplitResult) -> None:
         if not (found := locate(url)):
             raise InputError(
-                "A ServiceNow ticket's address is like https://HOST/change_request.do?sysparm_query=number=CHG0001."
+                "A ServiceNow ticket's address names one record, as in "
+                "https://HOST/change_request.do?sysparm_query=number=CHG0001."
             )
         self.table, field, value = found
         if os.environ.get("SERVICENOW_TOKEN"):

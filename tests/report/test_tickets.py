@@ -2,14 +2,18 @@ import io
 import json
 import os
 import re
+import shutil
 import zipfile
+from datetime import date
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
 
 import riskdossier
-from riskdossier.report.tickets import servicenow, tracker
+from riskdossier.evidence import verification
+from riskdossier.report.tickets import jira, servicenow, tracker
 from support import SUPPLIED, cli, quick_run, settings
 from trackers import SECRET, TICKETS, Fake, gitea
 
@@ -63,7 +67,62 @@ def test_every_other_write_fails(fake, dossier, pauses, fault):
     lost = fault[2]
     fake.fault = lambda method, _: fault if method != "GET" and (lost or next(writes) % 2 == 0) else None
     riskdossier.attach(dossier, fake.url)
-    assert (len(fake.files), len(fake.comments), len(pauses)) == (7, 6, 3) and (not fault[1] or pauses == [7] * 3)
+    waits = 6 if fault == (0, {}, False) else 1  # only a write that vanished is waited for to the end
+    assert (len(fake.files), len(fake.comments), len(pauses)) == (7, 6, 3 * waits)
+    assert not fault[1] or pauses == [7] * 3
+
+
+def test_an_upload_that_shows_late_is_not_sent_again(fake, dossier, monkeypatch):
+    held, waited = [], []
+
+    def sleep(seconds):
+        waited.append(seconds)
+        if len(waited) == 1:
+            held.append(fake.files.pop())
+        elif held and sum(waited) > 10:
+            fake.files.append(held.pop())
+
+    monkeypatch.setattr(tracker, "time", type("Clock", (), {"sleep": sleep}))
+    fake.fault = lambda method, _: (504, {}, True) if method != "GET" and not waited else None
+    riskdossier.attach(dossier, fake.url)
+    assert not held and len(fake.files) == 7
+
+
+def test_a_stale_copy_is_refused_and_a_lapse_is_posted(fake, dossier, team, tmp_path, monkeypatch):
+    team.sign(dossier, "developer", "submit")
+    team.sign(dossier, "validator", "recommend")
+    team.sign(dossier, "approver", "approve", until=date.today())
+    stale = shutil.copytree(dossier, tmp_path / "stale")
+    riskdossier.attach(dossier, fake.url, trust=team.file)
+    with monkeypatch.context() as later:
+        later.setattr(verification, "date", type("Later", (date,), {"today": lambda: date.max}))
+        assert riskdossier.attach(dossier, fake.url, trust=team.file).added == ["the summary"]
+    assert "has lapsed" in json.dumps(fake.comments[-1])
+    team.sign(dossier, "approver", "reject", reason="new losses")
+    riskdossier.attach(dossier, fake.url, trust=team.file)
+    status, said = cli("attach", stale, fake.url, "--trust", team.file)
+    assert status == 1 and "signoff4" in said and "Rejected" in json.dumps(fake.comments[-1])
+
+
+@pytest.mark.parametrize(
+    ("module", "address", "found"),
+    [
+        (jira, "/jira/secure/RapidBoard.jspa?selectedIssue=MRM-7", ("/jira", "MRM-7")),
+        (jira, "/jira/projects/MRM/issues/MRM-7?filter=all", ("/jira", "MRM-7")),
+        (jira, "/jira/software/c/projects/MRM/issues/MRM-7", ("", "MRM-7")),
+        (jira, "/jira/software/projects/MRM/boards/1?selectedIssue=MRM-7", ("", "MRM-7")),
+        (servicenow, "/task.do?sys_id=aa&sysparm_query=number=CHG2", None),
+        (servicenow, "/task.do?sys_id=aa&sysparm_record_list=x%26sys_id%3Dbb", ("task", "sys_id", "aa")),
+        (servicenow, "/nav_to.do?uri=task.do?sys_id=aa", ("task", "sys_id", "aa")),
+        (
+            servicenow,
+            "/now/nav/ui/classic/params/target/task.do%3Fsysparm_query%3Dnumber%253DC2",
+            ("task", "number", "C2"),
+        ),
+    ],
+)
+def test_an_address_names_one_ticket(module, address, found):
+    assert module.locate(urlsplit(f"https://tracker.invalid{address}")) == found
 
 
 @pytest.mark.parametrize(
