@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
+from collections.abc import Sized
+from datetime import date
 from typing import TYPE_CHECKING
 
 from ..evidence.periods import period
@@ -10,7 +13,7 @@ from ..evidence.text import count, counted, fixed, interval, listed, percent, si
 
 if TYPE_CHECKING:
     from ..evidence.record import Record
-    from ..evidence.record.judgements import Changes, Finding, Movement
+    from ..evidence.record.judgements import Changes, Check, Finding, Movement
     from ..evidence.record.results import Pair
     from ..evidence.verification import Verification
 
@@ -27,6 +30,15 @@ def banners(record: Record) -> list[str]:
     ]
 
 
+def _criterion(record: Record, name: str) -> Check:
+    return next(check for check in record.criteria if check.id == name)
+
+
+def tally(record: Record, criterion: str, flagged: Sized) -> str:
+    """How many a criterion flagged. One that was skipped flagged nothing, which is not the same as none."""
+    return "not assessed" if _criterion(record, criterion).status == "not_assessed" else str(len(flagged) or "none")
+
+
 def verdict(record: Record) -> tuple[str, str]:
     """A headline, and the figures behind it."""
     if not record.subject or not record.diagnostics:
@@ -41,7 +53,7 @@ def verdict(record: Record) -> tuple[str, str]:
         f"Its ROC AUC is {interval(figures.roc_auc)} where chance gives 0.5, and its average precision "
         f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
     )
-    chance = "no better than chance" if figures.roc_auc.low <= 0.5 else "little or no better than chance"
+    chance = _criterion(record, "performance.skill").breach.removeprefix("The model is ")
     for each in filter(None, (name, record.comparison and record.comparison.incumbent)):
         if record.models[each].backwards:
             auc = interval(record.models[each].holdout.roc_auc)
@@ -129,8 +141,19 @@ def threshold(record: Record) -> str:
         f"Set for {record.threshold_rule}, it raised "
         f"{'about ' * record.data.weighted}{counted(found.alerts, 'alert')}{daily}, "
         f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
-        f"{count(record.windows['holdout'].positives)}: recall {interval(found.recall, form=percent)}{value}."
+        f"{count(record.windows['holdout'].positives)}: recall {'by weight ' * record.data.weighted}"
+        f"{interval(found.recall, form=percent)}{value}."
     )
+
+
+def cut(record: Record, name: str) -> str:
+    """A model's threshold on the scale of the user's own column. The nines of a score near 1 are not counted."""
+    model, side = record.models[name], "at least"
+    value, reversed_ones = model.threshold.value, record.config.get("higher_is_safer")
+    if isinstance(reversed_ones, list) and name in reversed_ones:
+        value, side = -value if model.holdout.brier is None else 1 - value, "at most"
+    nines = int(-math.log10(1 - value)) if 0 < value < 1 else 0
+    return f"{side} {value:z,.{max(6 + nines, len(str(int(value))))}g}".replace("-", "−")
 
 
 def probabilities(record: Record) -> str:
@@ -143,8 +166,14 @@ def probabilities(record: Record) -> str:
     return f"No: they are on another scale. Once calibrated, {READINGS[mapped.reading].lower()}: {mapped.reason}."
 
 
+def waiver(each: Finding, today: date) -> str:
+    if not each.waiver:
+        return ""
+    return f", {'waived until' if each.waiver.expires >= today else 'waiver expired on'} {each.waiver.expires}"
+
+
 def finding(each: Finding) -> str:
-    return f"{each.severity}{' (waived)' * each.waived}: {each.title} [{each.id}]"
+    return f"{each.severity}{waiver(each, date.today())}: {each.title} [{each.id}]"
 
 
 def review_sentence(changes: Changes) -> str:

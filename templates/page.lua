@@ -9,10 +9,14 @@ local word_styles = {
   ["legend-line"] = "Image Caption",
 }
 
--- Typst reads "--", "...", "-?" and a leading "-1" as shorthands, and pandoc leaves them be.
+-- Typst reads these as shorthands, or as the start of a heading or a list, and pandoc leaves them be.
+local live = { "%-[%-%?]", "%.%.%.", "^%-%d", "^=+$", "^[%-%+/]$", "^%d+%.$" }
+
 function Str(word)
-  if FORMAT == "typst" and (word.text:find("%-[%-%?]") or word.text:find("%.%.%.") or word.text:find("^%-%d")) then
-    return pandoc.RawInline("typst", '#"' .. word.text:gsub('[\\"]', "\\%0") .. '";')
+  for _, pattern in ipairs(FORMAT == "typst" and live or {}) do
+    if word.text:find(pattern) then
+      return pandoc.RawInline("typst", '#"' .. word.text:gsub('[\\"]', "\\%0") .. '";')
+    end
   end
 end
 

@@ -90,7 +90,11 @@ def skill(record: Record, limits: Criteria) -> Iterator[Check]:
     limit = (
         f"a lower bound above {limits.min_roc_auc:g} in AUC, or {limits.min_lift:g} times chance in average precision"
     )
-    rule = replace(SKILL, breach="The model is no better than chance") if figures.roc_auc.low <= 0.5 else SKILL
+    rule = SKILL
+    if figures.roc_auc.high > limits.min_roc_auc:
+        rule = replace(SKILL, breach="The model is not shown to be usefully better than chance")
+    elif figures.roc_auc.low <= 0.5 and figures.average_precision.low <= (prevalence or 0):
+        rule = replace(SKILL, breach="The model is no better than chance")
     yield rule.judge(record.subject.skilled, observed, limit)
 
 
