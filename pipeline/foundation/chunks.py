@@ -10,7 +10,7 @@ import torch
 
 from ...evidence.errors import OutsideError
 from .context import Context
-from .kernels import FastKernels
+from .kernels import FASTER, FastKernels
 
 T = TypeVar("T")
 GPU_SHARE = 0.5
@@ -20,7 +20,7 @@ GPU_SHARE = 0.5
 def inference(context: Context) -> Iterator[None]:
     on_gpu = context.device != "cpu"
     half = torch.autocast("cuda", torch.float16) if on_gpu and context.precision == "float16" else nullcontext()
-    with torch.no_grad(), half if on_gpu else FastKernels():
+    with torch.no_grad(), FastKernels() if FASTER and not on_gpu else half:
         yield
 
 

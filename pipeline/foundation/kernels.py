@@ -1,9 +1,12 @@
-"""Faster float32 kernels for the CPU, swapped in under the libraries' own layers.
+"""Faster float32 kernels for AMD processors, swapped in under the libraries' own layers.
 
-torch sends float32 products to MKL, which uses narrower vectors on AMD processors than oneDNN, also in torch, does.
+torch sends float32 products to MKL, which uses narrower vectors on them than oneDNN, also in torch, does.
+On Intel's, torch's own kernels are the faster: its attention by nearly two to one.
 """
 
+import platform
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,6 +17,8 @@ from torch.overrides import TorchFunctionMode
 LONG_KEYS = 512
 QUERY_BLOCK = 192  # a block of attention scores stays in the processor's cache
 AVAILABLE = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+_INFO = Path("/proc/cpuinfo")
+FASTER = AVAILABLE and "AuthenticAMD" in (_INFO.read_text() if _INFO.exists() else platform.processor())
 
 
 def _suits(values: Tensor) -> bool:

@@ -1,0 +1,18 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from riskdossier.pipeline.foundation import kernels
+
+
+@pytest.mark.skipif(not kernels.AVAILABLE, reason="no oneDNN with AVX-512")
+@pytest.mark.parametrize("shared_keys", [False, True])
+def test_the_swapped_kernels_equal_double_precision(shared_keys, monkeypatch):
+    random, original, calls = torch.Generator().manual_seed(0), kernels.linear, []
+    monkeypatch.setattr(kernels, "linear", lambda *given: calls.append(1) or original(*given))
+    query = torch.randn(2, 3, 200, 16, generator=random)
+    key, value = torch.randn(2, 2, 1 if shared_keys else 3, 600, 16, generator=random)
+    with kernels.FastKernels():
+        found = functional.scaled_dot_product_attention(query, key, value, enable_gqa=shared_keys)
+    expected = torch.softmax(query.double() @ key.double().mT / 4, -1) @ value.double()
+    assert calls and (found - expected).abs().max() < 1e-5
