@@ -1,7 +1,9 @@
 """TabICL. It has no public embedding method, so this module uses internals of the checked versions."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,16 @@ class Member:
     normalisation: str
     columns: list[int]
     classes: list[int]
+
+
+def _as_product(rotate: Callable[[Tensor], Tensor], device: str) -> Callable[[Tensor], Tensor]:
+    """The library's rotary encoding makes seven passes over its input. It is linear, so one product does the same."""
+
+    @lru_cache
+    def matrices(positions: int, width: int) -> Tensor:
+        return rotate(torch.eye(width, device=device)[:, None, None].expand(-1, 1, positions, -1))[:, 0]
+
+    return lambda heads: torch.einsum("rhpi,ipo->rhpo", heads, matrices(*heads.shape[-2:]))
 
 
 class Model:
@@ -44,6 +56,9 @@ class Model:
             for columns, classes in members
         ]
         self.members, self.device = len(self.ensemble), str(next(self.network.parameters()).device)
+        self.interactor = deepcopy(self.network.row_interactor)  # the self-check needs the original
+        if rope := self.interactor.tf_row.rope:
+            rope.rotate_queries_or_keys = _as_product(rope.rotate_queries_or_keys, self.device)
 
     def embed(self, rows: np.ndarray) -> np.ndarray:
         tables, caches = self._normalised(rows), self._column_caches
@@ -110,9 +125,8 @@ class Model:
         return embedder._compute_embeddings_with_cache(features, cache, size, labels, not storing, storing)[0]
 
     def _row_vectors(self, cells: Tensor) -> Tensor:
-        interactor = self.network.row_interactor
-        tokens = interactor.cls_tokens.to(cells.dtype).expand(cells.shape[1], -1, -1)
-        return interactor._aggregate_embeddings(torch.cat([tokens, cells.transpose(0, 1)], 1))
+        tokens = self.interactor.cls_tokens.to(cells.dtype).expand(cells.shape[1], -1, -1)
+        return self.interactor._aggregate_embeddings(torch.cat([tokens, cells.transpose(0, 1)], 1))
 
     def _read_context(self, member: Member) -> tuple[KVCache, Tensor, Tensor]:
         table = self._tensor(self.generator.preprocessors_[member.normalisation].X_transformed_[:, member.columns])

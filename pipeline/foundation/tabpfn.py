@@ -1,4 +1,4 @@
-"""TabPFN, through its public methods, with the context computed once."""
+"""TabPFN, with the context computed once."""
 
 import os
 from collections.abc import Callable
@@ -14,13 +14,15 @@ os.environ.setdefault("TABPFN_NO_BROWSER", "1")  # a login prompt would hang an 
 
 from tabpfn import TabPFNClassifier
 
+from .tabpfn_last_block import ShortenedClassifier
+
 CHUNK_FLOATS = 256 * 192  # rows times width: a narrow model takes more rows, since each call has a fixed cost
 
 
-def classifier(context: Context, fit_mode: str) -> Any:
+def classifier(context: Context, kind: type[TabPFNClassifier], fit_mode: str) -> Any:
     """The library's estimator, fitted. The fingerprint feature is off: it turns float noise into other scores."""
     with context.checkpoint_file() as path:
-        return TabPFNClassifier(
+        return kind(
             n_estimators=context.members,
             model_path=path,
             device=context.device,
@@ -28,6 +30,7 @@ def classifier(context: Context, fit_mode: str) -> Any:
             ignore_pretraining_limits=True,
             inference_precision="autocast" if context.precision == "float16" else torch.float32,
             kv_cache_precision="auto",
+            memory_saving_mode=context.device == "cpu" or "auto",  # on a CPU, small pieces are also the faster
             inference_config={"FINGERPRINT_FEATURE": False},
             random_state=context.seed,
         ).fit(context.features[:, context.informative], context.positive.astype(int))
@@ -37,7 +40,7 @@ class Model:
     def __init__(self, context: Context) -> None:
         self.context = context
         with inference(context):
-            self.library = classifier(context, "fit_with_cache")
+            self.library = classifier(context, ShortenedClassifier, "fit_with_cache")
         self.members = len(self.library.executor_.ensemble_members)
         self.device = str(next(self.library.models_[0].parameters()).device)
 
@@ -45,7 +48,8 @@ class Model:
         return self._in_chunks(lambda chunk: _mean_embedding(self.library, chunk), rows)
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
-        return _mean_embedding(classifier(self.context, "fit_preprocessors"), rows[:, self.context.informative])
+        plain = classifier(self.context, TabPFNClassifier, "fit_preprocessors")
+        return _mean_embedding(plain, rows[:, self.context.informative])
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         return self._in_chunks(lambda chunk: np.diff(self.library.predict_raw_logits(chunk))[..., 0].T, rows)
