@@ -20,7 +20,7 @@ from ..evidence.record import Record, parse_record
 from ..evidence.sealing import require_outside
 from ..evidence.trust import Trust
 from ..evidence.verification import open_verified, verify_dossier
-from . import charts, figures, markdown, wording
+from . import charts, figures, markdown, word, wording
 from .quarto import Quarto, find_quarto
 
 TEMPLATES = PACKAGE / "templates"
@@ -90,7 +90,8 @@ def make_documents(
             )
             if not (folder / f"{name}.{kind}").exists():
                 raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
-            return (folder / f"{name}.{kind}").read_bytes()
+            content = (folder / f"{name}.{kind}").read_bytes()
+            return word.in_house_style(content) if kind == "docx" and not look.reference_docx else content
 
         with ThreadPoolExecutor(len(formats)) as pool:
             return {

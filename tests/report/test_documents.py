@@ -201,7 +201,7 @@ def test_a_team_brings_its_own_template_logo_and_styles(dossier, tmp_path):
     (plain,) = riskdossier.render(riskdossier.bundle(dossier, tmp_path / "d.zip"), tmp_path / "plain", to="docx")
     with zipfile.ZipFile(plain) as source, zipfile.ZipFile(tmp_path / "styles.docx", "w") as target:
         for name in source.namelist():
-            target.writestr(name, source.read(name).replace(b'w:sz w:val="24"', b'w:sz w:val="37"'))
+            target.writestr(name, source.read(name).replace(b'w:sz w:val="20"', b'w:sz w:val="37"'))
     own = {"templates": tmp_path / "own", "logo": tmp_path / "logo.png", "reference_docx": tmp_path / "styles.docx"}
     pdf, docx = riskdossier.render(dossier, tmp_path / "ours", to="pdf,docx", **own)
     assert "House rules for payments" in pdf_text(pdf) and b'w:val="37"' in zipfile.ZipFile(docx).read(
