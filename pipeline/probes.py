@@ -75,6 +75,9 @@ def stress(bench: Bench, holdout: Bootstrap, model: Trained) -> list[Probe]:
 def _noise_scale(column: np.ndarray) -> float:
     """The interquartile range as a standard deviation. Flags and small counts have no measurement noise."""
     known = np.sort(column[~np.isnan(column)])
-    if np.count_nonzero(np.diff(known)) < 20:
+    distinct = np.unique(known)
+    if len(distinct) <= 20:
         return 0.0
-    return float(known[3 * len(known) // 4] - known[len(known) // 4]) / 1.349
+    # A column that is mostly one value, such as a refund amount, has the spread of its distinct values.
+    usual, otherwise = (float(each[3 * len(each) // 4] - each[len(each) // 4]) for each in (known, distinct))
+    return (usual or otherwise) / 1.349

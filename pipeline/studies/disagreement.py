@@ -12,7 +12,8 @@ from ...validation.statistics.logistic import fit_sigmoid
 from ...validation.statistics.queue import Ranked
 from .lab import Lab, correlation
 
-BANDS = {"top 1%": 0.01, "next 9%": 0.1, "next 40%": 0.5, "lowest 50%": 1.0}
+BAND_ENDS = (0.01, 0.1, 0.5)
+MIN_BAND_ROWS = 10
 
 
 def study(lab: Lab) -> Study:
@@ -31,11 +32,11 @@ def study(lab: Lab) -> Study:
         alike = [each for a, b in combinations(errors.T, 2) if (each := correlation(a, b)) is not None]
         spread = members.std(1)
         order = np.argsort(-spread, kind="stable")
-        for band, (start, stop) in zip(BANDS, pairwise([0, *(int(size * end) for end in BANDS.values())]), strict=True):
-            if stop - start >= 10:
-                at = order[start:stop]
-                rate = share(wrong[at], holdout.weight[at], subset(holdout.clusterings, at))
-                rows.append([model.name, band, len(at), float(spread[at].mean()), rate])
+        for start, stop in pairwise([0, *(end for end in BAND_ENDS if size * end >= MIN_BAND_ROWS), 1]):
+            at = order[int(size * start) : int(size * stop)]
+            band = f"{'top' if not start else 'lowest' if stop == 1 else 'next'} {stop - start:.0%}"
+            rate = share(wrong[at], holdout.weight[at], subset(holdout.clusterings, at))
+            rows.append([model.name, band, len(at), float(spread[at].mean()), rate])
 
         def found_by(ranking: np.ndarray, wrong: np.ndarray = wrong) -> str:
             top, mistakes = ranking[: size // 10], holdout.weight * wrong

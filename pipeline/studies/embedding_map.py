@@ -10,6 +10,7 @@ from .lab import Lab
 GRID = 12
 MIN_CELL_ROWS = 5
 FIT_ROWS = 10_000
+SHUFFLES = 20
 
 
 def study(lab: Lab) -> Study:
@@ -20,30 +21,36 @@ def study(lab: Lab) -> Study:
     span = slice(bench.split.train.start, bench.split.calibration.stop)
     fitted, rows = bench.enriched("Principal components", span, FIT_ROWS), np.r_[span]
     drawn = [
-        _density(name, design, part, fitted, rows, bench.positive[span])
+        _density(name, design, part, fitted, rows, bench.positive[span], bench.random("overlap"))
         for name, part in zip(names, parts, strict=True)
     ]
-    densities, overlaps = [density for density, _ in drawn], [overlap for _, overlap in drawn]
-    shown = [float(np.sum(each.positives)) for each in densities]
+    overlaps = [
+        f"{percent(found)} for {each.name} ({percent(by_chance)} by chance)" for each, found, by_chance in drawn
+    ]
     return Study(
         id="embedding-map",
         title="What the embeddings see",
-        summary="In two principal components the classes overlap by "
-        + listed([f"{percent(overlap)} for {name}" for name, overlap in zip(names, overlaps, strict=True)])
-        + ".",
+        summary=f"In two principal components, the {bench.positive[span].sum():,} positives overlap the other rows by "
+        f"{listed(overlaps)}.",
         method=f"The {len(rows):,} rows from train through calibration, on a {GRID} by {GRID} grid. Cells with under "
-        f"{MIN_CELL_ROWS} rows of a class are drawn empty, but count in the overlap. Two components are a "
-        "picture, not a test.",
-        columns=["Space", "Share of variance", "Overlap", "Share of positives drawn"],
-        rows=[[each.name, each.explained, *figures] for each, *figures in zip(densities, overlaps, shown, strict=True)],
-        densities=densities,
+        f"{MIN_CELL_ROWS} rows of a class are drawn empty, but count in the overlap. Few positives overlap "
+        "little even by chance, which is the mean with shuffled labels. Two components are a picture, not a test.",
+        columns=["Space", "Share of variance", "Overlap", "By chance", "Share of positives drawn"],
+        rows=[[each.name, each.explained, *figures, float(np.sum(each.positives))] for each, *figures in drawn],
+        densities=[each for each, *_ in drawn],
     )
 
 
 def _density(
-    name: str, design: Design, part: slice, fitted: np.ndarray, rows: np.ndarray, positive: np.ndarray
-) -> tuple[Density, float]:
-    """The picture, and the share of the two classes' densities that coincides."""
+    name: str,
+    design: Design,
+    part: slice,
+    fitted: np.ndarray,
+    rows: np.ndarray,
+    positive: np.ndarray,
+    random: np.random.Generator,
+) -> tuple[Density, float, float]:
+    """The picture, and the share of the two classes' densities that coincides: as labelled, and by chance."""
     sample = np.ma.masked_invalid(design.take(fitted)[:, part].astype(np.float64))
     centre, scale = sample.mean(0).filled(0), np.maximum(sample.std(0).filled(1), 1e-12)
 
@@ -56,10 +63,13 @@ def _density(
     low, high = np.min(limits, axis=(0, 1)), np.max(limits, axis=(0, 1))
     cells = ((points - low) / np.maximum(high - low, 1e-12) * GRID).clip(0, GRID - 1).astype(int) @ [1, GRID]
 
-    counts = np.array(
-        [np.bincount(cells[each], minlength=GRID**2).reshape(GRID, GRID) for each in (~positive, positive)]
-    )
-    shares = counts / counts.sum((1, 2), keepdims=True)
+    def tallied(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        counts = np.bincount(cells + GRID**2 * labels, minlength=2 * GRID**2).reshape(2, GRID, GRID)
+        return counts, counts / counts.sum((1, 2), keepdims=True)
+
+    counts, shares = tallied(positive)
+    by_chance = np.mean([tallied(random.permutation(positive))[1].min(0).sum() for _ in range(SHUFFLES)])
     negatives, positives = (shares * (counts >= MIN_CELL_ROWS)).round(5).tolist()
     explained = variances[-2:].sum() / max(variances.sum(), 1e-12)
-    return Density(name=name, explained=explained, negatives=negatives, positives=positives), float(shares.min(0).sum())
+    density = Density(name=name, explained=explained, negatives=negatives, positives=positives)
+    return density, float(shares.min(0).sum()), float(by_chance)

@@ -21,14 +21,16 @@ def study(lab: Lab) -> Study:
         span = slice(end - int(end * share), end)
         size, positives = span.stop - span.start, int(bench.positive[span].sum())
         found: list[Estimate | None] = [None] * len(names)
+        shown: list[int | None] = [None] * len(bench.config.families)
         if FOLD_TRAIN_POSITIVES <= positives < size:
             purpose = f"Learning curve, {size:,} rows"
             margins = [fit(bench, STAGE, purpose, "xgboost", bench.raw, span, search.parameters, bench.config.seed)[1]]
-            for family in bench.config.families:
+            for at, family in enumerate(bench.config.families):
                 context = sample_context(bench, family, f"{purpose}, context of {family}", span)
+                shown[at] = len(context.positive)
                 margins.append(direct_margins(bench, context, bench.raw.raw[bench.split.holdout], STAGE))
             found = [lab.precision(each).spread.share() for each in margins]
-        rows.append([size, positives, *found])
+        rows.append([size, positives, *found, *shown])
     defined = [row for row in rows if row[2]]
     first, last = defined[0], defined[-1]
     return Study(
@@ -40,9 +42,9 @@ def study(lab: Lab) -> Study:
         f"{interval(last[2])}.",
         method="Each size is the latest rows before calibration, judged on the whole holdout. The trees keep the "
         "settings of "
-        f"{ALL_HISTORY}; the foundation models score directly. Under {FOLD_TRAIN_POSITIVES} positives a size "
-        "is undefined.",
-        columns=["Training rows", "Positives", *names],
+        f"{ALL_HISTORY}. A foundation model scores directly, and is shown at most context_rows of each class, so "
+        f"its curve says nothing of sizes beyond that. Under {FOLD_TRAIN_POSITIVES} positives a size is undefined.",
+        columns=["Training rows", "Positives", *names, *(f"Rows shown to {family}" for family in names[1:])],
         rows=rows,
         curves=[
             Series(name=name, x=[row[0] for row in defined], y=[row[2 + at].value for row in defined])

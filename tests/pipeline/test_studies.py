@@ -6,7 +6,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
+from riskdossier.pipeline import probes
+from riskdossier.pipeline.design import Design
 from riskdossier.pipeline.learners import Training, learner
+from riskdossier.pipeline.studies import embedding_map
 from support import COMPACT, gather, payments, settings
 
 
@@ -22,9 +25,10 @@ def studied(tmp_path_factory):
 def test_the_learning_curve_ends_at_the_models_themselves_and_a_small_size_is_undefined(studied):
     _, studies, holdout = studied
     smallest, *_, largest = studies["learning-curve"].rows
-    assert smallest[1] < 10 and smallest[2:] == [None, None]
+    assert smallest[1] < 10 and smallest[2:] == [None] * 3
     expected = [average_precision_score(holdout.label, holdout[name]) for name in ("raw-all-history", "tabicl")]
-    assert [each.value for each in largest[2:]] == pytest.approx(expected, abs=1e-4)
+    assert [each.value for each in largest[2:4]] == pytest.approx(expected, abs=1e-4)
+    assert largest[4] == 2 * COMPACT["tabicl"]["context_rows"] < largest[0]
 
 
 def test_the_first_seed_is_the_run_itself_and_the_others_differ(studied):
@@ -48,8 +52,8 @@ def test_disagreement_covers_the_holdout_from_the_widest_spread_down(studied):
     rows = studies["disagreement"].rows
     assert [row[3] for row in rows] == sorted((row[3] for row in rows), reverse=True)
     mistakes = ((holdout.tabicl >= record.models["tabicl"].threshold.value) != holdout.label).sum()
-    left_out = len(holdout) - sum(row[2] for row in rows)  # a band of under ten rows is not shown
-    assert left_out < 10 and 0 <= mistakes - round(sum(row[2] * row[4].value for row in rows)) <= left_out
+    assert [row[1] for row in rows] == ["top 10%", "next 40%", "lowest 50%"]  # the top 1% is only eight rows
+    assert (sum(row[2] for row in rows), round(sum(row[2] * row[4].value for row in rows))) == (len(holdout), mistakes)
 
 
 def test_the_map_shows_no_cell_of_few_rows(studied):
@@ -58,6 +62,22 @@ def test_the_map_shows_no_cell_of_few_rows(studied):
     for density in studies["embedding-map"].densities:
         counts = (np.array(density.positives) * positives).round()
         assert counts[counts > 0].min(initial=5) >= 5 and 0 < density.explained <= 1
+
+
+def test_noise_overlaps_as_much_as_chance_and_a_signal_less():
+    random = np.random.default_rng(0)
+    noise, rows = random.normal(size=(20_000, 2)).astype(np.float32), np.arange(20_000)
+    positive = rows < 75
+    (_, found, by_chance), (_, apart, chance_too) = (
+        embedding_map._density("", Design(each, ""), slice(0, 2), rows, rows, positive, random)
+        for each in (noise, noise + np.float32(3) * positive[:, None])
+    )
+    assert found == pytest.approx(by_chance, abs=0.1) and by_chance < 0.7 and apart < chance_too - 0.3
+
+
+def test_a_mostly_zero_measurement_gets_noise_and_a_flag_none():
+    refunds = np.r_[np.zeros(900), np.arange(1, 101)]
+    assert probes._noise_scale(refunds) == pytest.approx(50 / 1.349) and probes._noise_scale(refunds % 2) == 0
 
 
 def test_logistic_regression_equals_scikit_learns():
