@@ -83,7 +83,7 @@ def reproduce(
     import numpy as np
 
     from .job import gather_evidence
-    from .pipeline.workshop import NUMERICAL_PACKAGES
+    from .pipeline.workshop import software
     from .validation.changes.inputs import CAUSES, changed_inputs
     from .validation.policy import LoadedPolicy, policy_from
     from .validation.scoresheet import Scoresheet
@@ -98,7 +98,7 @@ def reproduce(
     new, files = gather_evidence(
         _config(old, dossier.path.resolve() / old.run.folder, data), policy, old.environment.quarto, None, progress
     )
-    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in NUMERICAL_PACKAGES]
+    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in software()]
     alike = not any(each.topic in ("packages", "hardware") for each in changes)
     same_rows = old.data.holdout_digest == new.data.holdout_digest
     faults = [] if same_rows else ["the holdout is not the recorded one"]

@@ -186,7 +186,7 @@ def _with_models(
     record = record.model_copy(
         update={
             "run": record.run.model_copy(update=accounts),
-            "environment": record.environment.model_copy(update={"devices": made.devices}),
+            "environment": record.environment.model_copy(update={"devices": made.devices, "precision": made.precision}),
             "weights": used,
             "checks": record.checks + made.checks,
         }

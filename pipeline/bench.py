@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -70,6 +71,10 @@ class Bench:
     @cached_property
     def categorical(self) -> np.ndarray:
         return np.array([each is not None for each in self.codebook.values()])
+
+    @property
+    def precision(self) -> Literal["float32", "float16"]:
+        return "float32" if self.workshop.compute.device == "cpu" else self.config.compute.precision
 
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that switching one thing on moves nothing else."""

@@ -18,10 +18,9 @@ SHARD_ROWS = 2048
 def sample_context(bench: Bench, family: Family, purpose: str, span: slice) -> Context:
     settings, compute = bench.config.embeddings[family], bench.workshop.compute
     rows = bench.enriched(purpose, span, settings.context_rows)
-    precision = bench.config.compute.precision if compute.device != "cpu" else "float32"
     known = (bench.raw.take(rows), bench.positive[rows])
     return Context(
-        family, bench.checkpoints[family], *known, settings.members, bench.config.seed, compute.device, precision
+        family, bench.checkpoints[family], *known, settings.members, bench.config.seed, compute.device, bench.precision
     )
 
 

@@ -14,6 +14,7 @@ from .foundation.weights import find_checkpoint
 from .learners import require_installed
 from .table import load_dataset
 from .windows import cut_windows
+from .workshop import software
 
 
 def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[Case, dict[Family, Checkpoint]]:
@@ -30,13 +31,13 @@ def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[C
         dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay
     )
     environment = Environment(
-        riskdossier=metadata.version("riskdossier"),
+        riskdossier=f"{metadata.version('riskdossier')}+{software()['riskdossier']}",
         python=platform.python_version(),
         platform=f"{platform.system()} {platform.machine()}",
         hardware=machine.hardware() + (f", {gpu[0]}" if gpu else ""),
         quarto=quarto,
         packages=machine.packages(),
-        precision=config.compute.precision if gpu else "float32",
+        precision="float32",
     )
     first_rows = {name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms}
     weights = {str(family): facts for family, (_, facts) in found.items()}

@@ -55,6 +55,7 @@ class Scoring:
     stages: list[Stage] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
     devices: dict[str, str] = field(default_factory=dict)
+    precision: str = "float32"
     members: dict[str, int] = field(default_factory=dict)
     workers: list[str] = field(default_factory=list)
 
@@ -87,6 +88,7 @@ def make_scores(
             )
             trained = _train(case, bench, sheet.bootstrap, scoring)
             scoring.samples, scoring.members = list(bench.samples.values()), bench.members
+            scoring.precision = bench.precision
             scoring.stages, scoring.devices, scoring.workers = (
                 bench.workshop.stages,
                 bench.workshop.devices,

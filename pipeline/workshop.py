@@ -21,7 +21,7 @@ NUMERICAL_PACKAGES = ("numpy", "scipy", "scikit-learn", "torch", "tabicl", "tabp
 def software() -> dict[str, str | None]:
     """What a result depends on besides its inputs. Our own code counts by its text, since main is the release."""
     here, installed = Path(__file__).parent, machine.packages()
-    sources = sorted([*here.rglob("*.py"), *(here.parent / "validation" / "statistics").glob("*.py")])
+    sources = sorted([*here.rglob("*.py"), *(here.parent / "validation").rglob("*.py")])
     code = digest(*(source.read_text("utf-8") for source in sources))[:12]
     return {"riskdossier": code} | {name: installed.get(name) for name in NUMERICAL_PACKAGES}
 

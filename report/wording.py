@@ -146,14 +146,14 @@ def threshold(record: Record) -> str:
     )
 
 
-def cut(record: Record, name: str) -> str:
-    """A model's threshold on the scale of the user's own column. The nines of a score near 1 are not counted."""
-    model, side = record.models[name], "at least"
-    value, reversed_ones = model.threshold.value, record.config.get("higher_is_safer")
-    if isinstance(reversed_ones, list) and name in reversed_ones:
-        value, side = -value if model.holdout.brier is None else 1 - value, "at most"
+def _score(value: float) -> str:
+    """With digits enough to apply it. The nines of a score near 1 are not counted."""
     nines = int(-math.log10(1 - value)) if 0 < value < 1 else 0
-    return f"{side} {value:z,.{max(6 + nines, len(str(int(value))))}g}".replace("-", "−")
+    return f"{value:z,.{max(6 + nines, len(str(int(value))))}g}".replace("-", "−")
+
+
+def cut(record: Record, name: str) -> str:
+    return f"{'at most' if record.is_reversed(name) else 'at least'} {_score(record.own_threshold(name))}"
 
 
 def probabilities(record: Record) -> str:
@@ -194,7 +194,8 @@ def turnover_sentence(changes: Changes) -> str:
 
 
 def figure_text(movement: Movement, value: float | None) -> str:
-    return ABSENT if value is None else count(value) if movement.figure == "alerts" else significant(value, 4)
+    form = {"alerts": count, "threshold": _score}.get(movement.figure, lambda each: significant(each, 4))
+    return ABSENT if value is None else form(value)
 
 
 def standing(verification: Verification) -> str:

@@ -74,6 +74,18 @@ class Record(Part):
         """The model under review: the candidate, or a lone score."""
         return self.models[self.diagnostics.model] if self.diagnostics else None
 
+    def is_reversed(self, name: str) -> bool:
+        """A supplied score that is higher where safer. Its figures are those of its mirror image."""
+        named = self.config.get("higher_is_safer")
+        return isinstance(named, list) and name in named
+
+    def own_threshold(self, name: str) -> float:
+        """On the scale of the user's own column."""
+        model = self.models[name]
+        if not self.is_reversed(name):
+            return model.threshold.value
+        return (0 if model.holdout.brier is None else 1) - model.threshold.value
+
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"
 

@@ -108,6 +108,7 @@ class Weights(Part):
 
 class Environment(Part):
     riskdossier: str
+    """The version and, after a plus, a digest of the code that makes and judges scores."""
     python: str
     platform: str
     hardware: str

@@ -6,6 +6,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import riskdossier
+from riskdossier.evidence.dossier import Dossier
+from riskdossier.pipeline import intake
 from support import QUICK, SUPPLIED, cli, payments, pdf_text, quick_run, settings
 
 DATA = {"segments": ["channel"], "amount": "amount"}
@@ -114,10 +116,13 @@ def test_another_holdout_gets_no_paired_claim(dossier, tmp_path):
         ({"threshold": {"recall": 0.5}}, "threshold"),
         ({"scores": {"old": "a", "new": "new"}}, "incumbent"),
         ({"data": {"amount": "amount"}}, "segments.weak"),
+        ({"data": {"segments": ["flag"], "amount": "amount"}}, "results by channel"),
+        ({"data": DATA | {"entities": ["old_customer"], "exclude": ["customer"]}}, "intervals that allow for customer"),
     ],
 )
 def test_a_moved_bar_needs_review_by_the_older_policy(dossier, tmp_path, more, item):
-    result = riskdossier.diff(dossier, second(tmp_path, **more))
+    table = payments().assign(old_customer=lambda frame: frame.customer.str[:-1])
+    result = riskdossier.diff(dossier, second(tmp_path, table, **more))
     assert "moved_bar" in rules(result) and item in [change.item for change in result.changes.bar]
 
 
@@ -142,6 +147,24 @@ def test_nothing_on_one_side_only_is_dropped(dossier, tmp_path):
         (False, True),
         (True, False),
     ) and "a change of candidate" in changes.review[-1].reason
+
+
+def test_a_stopped_run_changes_no_candidate(dossier, tmp_path):
+    stopped = second(tmp_path, policy={"gates": {"min_positives": {"holdout": 500}}})
+    for pair in ((dossier, stopped), (stopped, dossier)):
+        changes = riskdossier.diff(*pair).changes
+        assert "A gate stopped" in changes.cause and "candidate" not in [each.topic for each in changes.inputs]
+
+
+def test_other_code_a_new_verdict_and_a_reversed_threshold_show(dossier, tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "software", lambda: {"riskdossier": "patched"})
+    table = payments().assign(new=lambda frame: 999 - frame.old)
+    other = second(tmp_path, table, higher_is_safer=["new"])
+    changes, old = riskdossier.diff(dossier, other).changes, Dossier(dossier).record
+    assert [each.item for each in changes.inputs if each.topic == "packages"] == ["riskdossier"]
+    moved = {each.figure: each for each in changes.results}
+    assert moved["threshold"].new == 999 - old.models["old"].threshold.value
+    assert moved["gain, lower bound"].model == "verdict, better to inconclusive"
 
 
 def test_a_failed_gate_and_an_altered_dossier(dossier, tmp_path):

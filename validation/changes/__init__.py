@@ -38,7 +38,7 @@ def compare(old: Record, new: Record, old_scores: Scores, new_scores: Scores) ->
         review=review,
         bar=bar,
         inputs=inputs,
-        cause=_cause(inputs) if results else "",
+        cause=_cause(old, new, inputs) if results else "",
         results=results,
         turnover=turnover,
         findings=findings,
@@ -64,7 +64,9 @@ def _comparability(old: Record, new: Record) -> tuple[bool, str]:
     )
 
 
-def _cause(inputs: list[Change]) -> str:
+def _cause(old: Record, new: Record, inputs: list[Change]) -> str:
+    if old.blocked or new.blocked:
+        return f"A gate stopped the {'older' if old.blocked else 'newer'} run, which so has no results."
     topics = list(dict.fromkeys(change.topic for change in inputs if change.topic in CAUSES))
     if len(topics) > 1:
         return f"Several inputs changed ({listed(topics, 10)}), so no cause is named."
@@ -122,7 +124,9 @@ def _triggers(rules: Review, old: Record, new: Record, bar: list[Change], inputs
             )
     for topic in rules.changes:
         if items := [
-            f"from {change.old} to {change.new}" if topic == "candidate" else change.item
+            f"from {change.old or 'none declared'} to {change.new or 'none declared'}"
+            if topic == "candidate"
+            else change.item
             for change in inputs
             if change.topic.removeprefix("chosen ") == topic and (topic != "candidate" or new.models)
         ]:

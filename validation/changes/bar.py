@@ -55,6 +55,13 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
         if name != "environment.device":
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
+    if old.diagnostics and new.diagnostics:
+        for what, used, kept in (
+            ("intervals that allow for", old.diagnostics.resampled_by, new.diagnostics.resampled_by),
+            ("results by", old.diagnostics.segments, new.diagnostics.segments),
+        ):
+            lost = (column for column in used if column not in kept)
+            lowered += [Change(topic="removed check", item=f"{what} {each}", old="given", new=None) for each in lost]
     if old.comparison and new.comparison:
         rivals = model_source(old, old.comparison.incumbent), model_source(new, new.comparison.incumbent)
         lowered += differences("changed incumbent", {"incumbent": rivals[0]}, {"incumbent": rivals[1]})

@@ -47,15 +47,15 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
 
 def model_source(record: Record, name: str) -> str:
     """A supplied model is its column, whatever it is called."""
-    scores, flat = flatten(record.config.get("scores")), flatten(record.config)
-    reverse = ", reversed" * (name in flat.get("higher_is_safer", ()))
+    scores, reverse = flatten(record.config.get("scores")), ", reversed" * record.is_reversed(name)
     return f"{name} (column {scores[name]}{reverse})" if name in scores else name
 
 
-def _facts(record: Record) -> dict[str, dict[str, Any]]:
-    environment = record.environment
-    declared = flatten(record.config).get("comparison.candidate") or not record.config.get("train")
-    subject = record.diagnostics and model_source(record, record.diagnostics.model)
+def _facts(record: Record, *, stopped: bool) -> dict[str, dict[str, Any]]:
+    """Where either run was `stopped`, what only a finished run knows is left out of both."""
+    environment, named = record.environment, flatten(record.config).get("comparison.candidate")
+    declared = named or not record.config.get("train")
+    subject = named if stopped else record.diagnostics and model_source(record, record.diagnostics.model)
     facts: dict[str, dict[str, Any]] = {
         "data": {"SHA-256": record.data.sha256, "rows": record.data.rows},
         "features": {each.name: each.kind for each in record.data.features if each.kind != "left out"},
@@ -66,11 +66,12 @@ def _facts(record: Record) -> dict[str, dict[str, Any]]:
             for name, search in record.tuning.items()
         },
         "weights": {name: each.sha256 for name, each in record.weights.items()},
-        "packages": environment.packages | {"Python": environment.python, "Quarto": environment.quarto},
+        "packages": environment.packages
+        | {"riskdossier": environment.riskdossier, "Python": environment.python, "Quarto": environment.quarto},
         "hardware": {
             "machine": f"{environment.platform}, {environment.hardware}",
-            "devices": sorted(set(environment.devices.values())) or None,
-            "precision": environment.precision,
+            "devices": None if stopped else sorted(set(environment.devices.values())) or None,
+            "precision": None if stopped else environment.precision,
         },
     }
     for key, value in flatten(record.config).items():
@@ -85,7 +86,7 @@ def _under(key: str, prefixes: tuple[str, ...]) -> bool:
 
 
 def changed_inputs(old: Record, new: Record) -> list[Change]:
-    before, after = _facts(old), _facts(new)
+    before, after = (_facts(each, stopped=bool(old.blocked or new.blocked)) for each in (old, new))
     if ("candidate" in before) != ("candidate" in after):  # declared on one side only: compare the names all the same
         for side in (before, after):
             side["candidate"] = side.pop("chosen candidate", None) or side["candidate"]

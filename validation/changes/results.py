@@ -4,15 +4,14 @@ import math
 
 from ...evidence.record import Record
 from ...evidence.record.judgements import Movement
-from ...evidence.record.results import ModelResult
 
 PRECISION, AUC = "average precision", "ROC AUC"
 
 
-def _figures(model: ModelResult | None, *, in_full: bool) -> dict[str, float | None]:
-    if model is None:
+def _figures(record: Record, name: str | None, *, in_full: bool) -> dict[str, float | None]:
+    if name is None or name not in record.models:
         return {}
-    metrics, threshold = model.holdout, model.threshold
+    metrics, threshold = record.models[name].holdout, record.models[name].threshold
     estimates = {PRECISION: metrics.average_precision}
     if in_full:
         estimates |= {AUC: metrics.roc_auc, "Brier score": metrics.brier, "log loss": metrics.log_loss}
@@ -21,8 +20,8 @@ def _figures(model: ModelResult | None, *, in_full: bool) -> dict[str, float | N
             "recall": threshold.recall,
             "value caught": threshold.value_caught,
         }
-    counts = {"threshold": threshold.value, "alerts": threshold.alerts} if in_full else {}
-    return {name: estimate.value if estimate else None for name, estimate in estimates.items()} | counts
+    counts = {"threshold": record.own_threshold(name), "alerts": threshold.alerts} if in_full else {}
+    return {figure: estimate.value if estimate else None for figure, estimate in estimates.items()} | counts
 
 
 def subject_label(old: Record, new: Record) -> str:
@@ -32,16 +31,19 @@ def subject_label(old: Record, new: Record) -> str:
 
 def moved_results(old: Record, new: Record) -> list[Movement]:
     """The model under review in full, then every other model's average precision."""
-    same = old.diagnostics and new.diagnostics and old.diagnostics.model == new.diagnostics.model
-    sides = [(subject_label(old, new), old.subject, new.subject, True)]
-    for name in old.models | new.models:
-        if not (same and old.diagnostics and name == old.diagnostics.model):
-            sides.append((name, old.models.get(name), new.models.get(name), False))
+    was, now = (each.diagnostics.model if each.diagnostics else None for each in (old, new))
+    sides = [(subject_label(old, new), was, now, True)]
+    sides += [(name, name, name, False) for name in old.models | new.models if not name == was == now]
     moved = []
     for label, one, other, in_full in sides:
-        before, after = _figures(one, in_full=in_full), _figures(other, in_full=in_full)
+        before, after = _figures(old, one, in_full=in_full), _figures(new, other, in_full=in_full)
         for figure in before | after:
             a, b = before.get(figure), after.get(figure)
             if (a is None) != (b is None) or (a is not None and b is not None and not math.isclose(a, b, rel_tol=1e-7)):
                 moved.append(Movement(model=label, figure=figure, old=a, new=b))
+    if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
+        label = f"verdict, {old.comparison.verdict} to {new.comparison.verdict}"
+        one, other = old.comparison.difference, new.comparison.difference
+        moved.append(Movement(model=label, figure="gain, lower bound", old=one.low, new=other.low))
+        moved.append(Movement(model=label, figure="gain, upper bound", old=one.high, new=other.high))
     return moved
