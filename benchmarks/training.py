@@ -27,7 +27,7 @@ TABLES = {
 }
 
 
-def _data_folder() -> Path:
+def data_folder() -> Path:
     if "RISKDOSSIER_TEST_DATA" not in os.environ:
         raise SystemExit("Set RISKDOSSIER_TEST_DATA to the folder of the public tables: see docs/performance.md.")
     return Path(os.environ["RISKDOSSIER_TEST_DATA"])
@@ -39,7 +39,7 @@ def _config(table: str, setting: Setting, **more: Any) -> Any:
     settings = (
         {"model": {"id": table}, "seed": setting.seed, "compute": {"device": setting.device}} | TABLES[table] | more
     )
-    return load_config(settings, folder=_data_folder())
+    return load_config(settings, folder=data_folder())
 
 
 def _bench(table: str, setting: Setting) -> tuple[Any, Any]:
@@ -107,7 +107,7 @@ def _our_job(setting: Setting) -> dict[str, float]:
 def _stock_job(setting: Setting) -> dict[str, float]:
     import pandas as pd
 
-    table = pd.read_parquet(_data_folder() / TABLES["card"]["data"]["path"]).sort_values("Time")
+    table = pd.read_parquet(data_folder() / TABLES["card"]["data"]["path"]).sort_values("Time")
     raw = table.drop(columns=["Time", "Class", "weight"]).to_numpy(np.float32)
     cuts = np.searchsorted(table["Time"], CARD_CUTS).tolist()
     known = (raw, table["Class"].to_numpy(), table["weight"].to_numpy())
@@ -116,7 +116,7 @@ def _stock_job(setting: Setting) -> dict[str, float]:
 
 CASES = {
     "tuning-handbook": Case(
-        lambda _: _data_folder(), partial(_tune, True, "handbook"), partial(_tune, False, "handbook"), seeded=True
+        lambda _: data_folder(), partial(_tune, True, "handbook"), partial(_tune, False, "handbook"), seeded=True
     ),
     "tuning-wide": Case(_embed_card_data, partial(_tune, True, "card"), partial(_tune, False, "card"), seeded=True),
     "whole-job": Case(partial(full_size, "tabicl"), _our_job, _stock_job, seeded=True),
