@@ -1,8 +1,10 @@
 import pytest
 import torch
+from tabicl._model.rope import RotaryEmbedding
 from torch.nn import functional
 
 from riskdossier.pipeline.foundation import kernels
+from riskdossier.pipeline.foundation.tabicl import _as_product
 
 
 @pytest.mark.skipif(not kernels.AVAILABLE, reason="no oneDNN with AVX-512")
@@ -16,3 +18,12 @@ def test_the_swapped_kernels_equal_double_precision(shared_keys, monkeypatch):
         found = functional.scaled_dot_product_attention(query, key, value, enable_gqa=shared_keys)
     expected = torch.softmax(query.double() @ key.double().mT / 4, -1) @ value.double()
     assert calls and (found - expected).abs().max() < 1e-5
+
+
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_one_product_equals_the_librarys_rotary_encoding(interleaved):
+    rotate = RotaryEmbedding(16, interleaved=interleaved).rotate_queries_or_keys
+    fast, random = _as_product(rotate, "cpu"), torch.Generator().manual_seed(0)
+    for positions in (33, 4):
+        heads = torch.randn(5, 8, positions, 16, generator=random)
+        assert (fast(heads) - rotate(heads)).abs().max() < 1e-5 < (fast(heads) - heads).abs().max()
