@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,9 +38,11 @@ def _bin_edges(training: Training) -> Any:
 def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
     import xgboost
 
-    options = {"max_bin": RAW_BINS, "nthread": training.threads}
-    bins = xgboost.QuantileDMatrix(_bin_edges(training), **options)
-    matrix = xgboost.QuantileDMatrix(training.features, training.positive, weight=training.weight, ref=bins, **options)
+    options: dict[str, Any] = {"max_bin": RAW_BINS, "nthread": training.threads}
+    with ThreadPoolExecutor(1) as aside:  # in the main thread, XGBoost's callbacks would swallow a Ctrl-C
+        build = partial(aside.submit, xgboost.QuantileDMatrix, **options)
+        bins = build(_bin_edges(training)).result()
+        matrix = build(training.features, training.positive, weight=training.weight, ref=bins).result()
     fixed = {"objective": "binary:logistic", "device": training.device, "seed": training.seed, "verbosity": 0} | options
 
     def fit(parameters: Parameters) -> tuple[bytes, str]:
