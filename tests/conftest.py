@@ -1,7 +1,11 @@
+import os
 import shutil
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+
+# Test processes always share the cores, so a waiting OpenMP thread should not spin at all.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import riskdossier
 from riskdossier import job
