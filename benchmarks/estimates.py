@@ -7,12 +7,12 @@ import tempfile
 from pathlib import Path
 
 from measure import FIGURES, measure
+from scale import ROLES
 from training import TABLES, data_folder
 
 CHECK = f"""import json, sys, riskdossier
 cost = riskdossier.check(sys.argv[1]).cost
 print({FIGURES!r} + json.dumps(dict(seconds=cost.seconds, GB=cost.memory / 1e9)))"""
-SIMULATED = {"time": "time", "target": "fraud", "id": "payment_id", "entities": ["customer_id", "merchant_id"]}
 JOBS = {
     "card-compact": (
         "card",
@@ -36,7 +36,7 @@ def write_config(name: str, folder: Path) -> Path:
     table, options = JOBS[name]
     if isinstance(table, int):
         riskdossier.simulate(table, scores="scores" in options).to_parquet(folder / "table.parquet")
-        source = {"data": SIMULATED | {"path": "table.parquet"}}
+        source = {"data": ROLES | {"path": "table.parquet"}}
     else:
         data = TABLES[table]["data"]
         source = TABLES[table] | {"data": data | {"path": str(data_folder().resolve() / data["path"])}}

@@ -13,6 +13,7 @@ from measure import Case, Setting
 
 WIDTHS = {"tabicl": 512, "tabpfn": 192}
 ROWS = 284_807
+ROLES = {"time": "time", "target": "fraud", "id": "payment_id", "entities": ["customer_id", "merchant_id"]}
 
 
 def _write_table(rows: int, setting: Setting) -> None:
@@ -35,10 +36,9 @@ def _job(rows: int, setting: Setting) -> dict[str, float]:
     for family, width in WIDTHS.items():
         model = import_module(f"riskdossier.pipeline.foundation.{family}").Model
         model.embed, model.embed_plainly = _widened(model.embed, width), _widened(model.embed_plainly, width)
-    roles = {"time": "time", "target": "fraud", "id": "payment_id", "entities": ["customer_id", "merchant_id"]}
     config = {
         "model": {"id": "scale"},
-        "data": {"path": setting.folder / f"{rows}.parquet", **roles},
+        "data": {"path": setting.folder / f"{rows}.parquet", **ROLES},
         "embeddings": {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in WIDTHS},
         "tuning": {"candidates": 1},
         "comparison": {"candidate": "raw"},
