@@ -4,36 +4,36 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .audit import reproduce, verify
-    from .evidence.bundle import bundle
-    from .evidence.errors import DossierError, InputError, OutsideError, Refusal
-    from .evidence.keys import keygen
-    from .evidence.signing import sign
-    from .evidence.trust import revoke, trust
-    from .job import check, demo, run
-    from .offline import setup
-    from .pipeline.embedder import Embedder
-    from .pipeline.simulate import simulate
-    from .pipeline.starter import init
-    from .report.diff import diff
-    from .report.documents import cover, render
-    from .report.tickets import attach
+    from .api.attach import attach
+    from .api.bundle import bundle
+    from .api.check import check
+    from .api.cover import cover
+    from .api.demo import demo
+    from .api.diff import diff
+    from .api.init import init
+    from .api.render import render
+    from .api.reproduce import reproduce
+    from .api.run import run
+    from .api.setup import setup
+    from .api.sign import sign
+    from .api.verify import verify
+    from .core.errors import DossierError, InputError, OutsideError, Refusal
+    from .evidence.signing.keys import keygen
+    from .evidence.signing.trust import revoke, trust
+    from .pipeline.foundation.embedder import Embedder
+    from .tables.simulate import simulate
 
+_COMMANDS = (
+    "attach", "bundle", "check", "cover", "demo", "diff", "init", "render", "reproduce", "run", "setup", "sign",
+    "verify",
+)  # fmt: skip
 _HOMES = {
-    "audit": ("reproduce", "verify"),
-    "evidence.bundle": ("bundle",),
-    "evidence.errors": ("DossierError", "InputError", "OutsideError", "Refusal"),
-    "evidence.keys": ("keygen",),
-    "evidence.signing": ("sign",),
-    "evidence.trust": ("revoke", "trust"),
-    "job": ("check", "demo", "run"),
-    "offline": ("setup",),
-    "pipeline.embedder": ("Embedder",),
-    "pipeline.simulate": ("simulate",),
-    "pipeline.starter": ("init",),
-    "report.diff": ("diff",),
-    "report.documents": ("cover", "render"),
-    "report.tickets": ("attach",),
+    **{f"api.{command}": (command,) for command in _COMMANDS},
+    "core.errors": ("DossierError", "InputError", "OutsideError", "Refusal"),
+    "evidence.signing.keys": ("keygen",),
+    "evidence.signing.trust": ("revoke", "trust"),
+    "pipeline.foundation.embedder": ("Embedder",),
+    "tables.simulate": ("simulate",),
 }
 __all__ = [
     "DossierError", "Embedder", "InputError", "OutsideError", "Refusal", "attach", "bundle", "check", "cover", "demo",

@@ -13,7 +13,7 @@ SHARD_ROWS = 2048
 
 
 def full_size(family: str, setting: Setting) -> Path:
-    from riskdossier.pipeline.foundation.untrained import write_full_size
+    from untrained import write_full_size
 
     path = setting.folder / f"full-size-{family}.ckpt"
     return path if path.exists() else write_full_size(family, setting.folder)

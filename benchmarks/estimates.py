@@ -31,7 +31,7 @@ JOBS = {
 
 def write_config(name: str, folder: Path) -> Path:
     import riskdossier
-    from riskdossier.pipeline.foundation.untrained import write_full_size
+    from untrained import write_full_size
 
     table, options = JOBS[name]
     if isinstance(table, int):

@@ -34,7 +34,7 @@ def data_folder() -> Path:
 
 
 def _config(table: str, setting: Setting, **more: Any) -> Any:
-    from riskdossier.evidence.config import load_config
+    from riskdossier.core.config import load_config
 
     settings = (
         {"model": {"id": table}, "seed": setting.seed, "compute": {"device": setting.device}} | TABLES[table] | more
@@ -43,11 +43,11 @@ def _config(table: str, setting: Setting, **more: Any) -> Any:
 
 
 def _bench(table: str, setting: Setting) -> tuple[Any, Any]:
-    from riskdossier.pipeline.bench import Bench
-    from riskdossier.pipeline.compute import Local
-    from riskdossier.pipeline.table import load_dataset
-    from riskdossier.pipeline.windows import cut_windows
-    from riskdossier.pipeline.workshop import Workshop
+    from riskdossier.pipeline.runtime.compute import Local
+    from riskdossier.pipeline.runtime.runner import Workshop
+    from riskdossier.pipeline.training.data import Bench
+    from riskdossier.tables.loading import load_dataset
+    from riskdossier.tables.windows import cut_windows
 
     config = _config(table, setting)
     dataset = load_dataset(config)
@@ -68,8 +68,8 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
     import xgboost  # noqa: F401
     from sklearn.metrics import average_precision_score
 
-    from riskdossier.pipeline.design import Block, Design
-    from riskdossier.pipeline.fitting import train
+    from riskdossier.pipeline.models.design import Block, Design
+    from riskdossier.pipeline.training.fitting import train
 
     dataset, bench = _bench(table, setting)
     split, design = bench.split, bench.raw

@@ -6,8 +6,10 @@ import sys
 
 import typer
 
-from ..evidence.errors import DossierError, OutsideError
-from . import making, people, reviewing
+from ..core.errors import DossierError, OutsideError
+from . import review as review
+from . import run as run
+from . import signing as signing
 from .terminal import say
 
 INTERRUPTED = 130
@@ -21,9 +23,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks would print rows held in local variables
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (*making.COMMANDS, *reviewing.COMMANDS, *people.COMMANDS):
+for command in (*run.COMMANDS, *review.COMMANDS, *signing.COMMANDS):
     app.command()(command)
-app.add_typer(people.trust, name="trust")
+app.add_typer(signing.trust, name="trust")
 
 
 def _version(asked: bool) -> None:

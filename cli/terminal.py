@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..evidence.progress import Progress
-from ..evidence.text import visible
+from ..core.progress import Progress
+from ..core.text import visible
 
 PLAIN_INTERVAL_SECONDS = 30
 

@@ -1,1 +1,1 @@
-"""The typed record, the dossier on disk, signatures and trust. Imports no other part of the package."""
+"""The typed record, the dossier on disk, signatures and trust."""

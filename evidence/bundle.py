@@ -2,12 +2,8 @@
 
 import io
 import zipfile
-from pathlib import Path
 
 from .dossier import ATTESTATION, RESTRICTED, Dossier
-from .files import write_whole
-from .sealing import require_outside
-from .verification import open_verified
 
 
 def shareable_zip(dossier: Dossier) -> bytes:
@@ -20,11 +16,3 @@ def shareable_zip(dossier: Dossier) -> bytes:
             attested = name in dossier.statement.subjects and name != ATTESTATION
             archive.writestr(entry, dossier.read(name) if attested else dossier.unchecked(name))
     return buffer.getvalue()
-
-
-def bundle(path: Path | str, out: Path | str, *, trust: Path | str | None = None) -> Path:
-    """Verify a dossier, and write its shareable zip."""
-    dossier, _ = open_verified(path, trust)
-    require_outside(Path(out))
-    write_whole(Path(out), shareable_zip(dossier))
-    return Path(out)

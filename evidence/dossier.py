@@ -10,9 +10,9 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING
 
-from .attestation import DOSSIER_PREDICATE, Statement, parse_statement
-from .errors import InputError, Refusal
-from .files import sha256
+from ..core.errors import InputError, Refusal
+from ..core.files import sha256
+from .signing.attestation import DOSSIER_PREDICATE, Statement, parse_statement
 
 if TYPE_CHECKING:
     from .record import Record

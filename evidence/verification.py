@@ -5,13 +5,13 @@ from pathlib import Path
 
 from pydantic import ValidationError, computed_field
 
-from . import signoff
-from .attestation import SIGNOFF_PREDICATE, parse_statement
+from ..core.errors import Refusal
 from .dossier import ATTESTATION, EVIDENCE, RESTRICTED, SIGNOFFS, Dossier, stays_inside
-from .errors import Refusal
 from .record.base import Part
-from .signoff import Opinion, Signoff, SignoffRole, State
-from .trust import Trust, load_trust
+from .signing import signoff
+from .signing.attestation import SIGNOFF_PREDICATE, parse_statement
+from .signing.signoff import Opinion, Signoff, SignoffRole, State
+from .signing.trust import Trust, load_trust
 
 
 class Verification(Part):

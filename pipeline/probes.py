@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..evidence.files import sha256
+from ..core.files import sha256
 from ..evidence.record.results import Probe
 from ..validation.statistics.ranking import Bootstrap, ranking_figures
-from .bench import Bench, Trained
-from .cache import Arrays, digest
-from .design import arrays, chunks
-from .fitting import device_for, predictor
+from .models.design import arrays, chunks
+from .runtime.cache import Arrays, digest
+from .training.data import Bench, Trained
+from .training.fitting import device_for, predictor
 
 MAX_DRIVERS = 15
 NOISE = 0.1

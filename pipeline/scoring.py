@@ -7,27 +7,28 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from ..evidence.config import ALL_HISTORY, Config, Family
-from ..evidence.progress import Progress
+from ..core.config import ALL_HISTORY, Config, Family
+from ..core.progress import Progress
+from ..core.text import counted, listed
 from ..evidence.record.inputs import Sample, Search, Stage
 from ..evidence.record.judgements import Check
 from ..evidence.record.results import Probe, Study
-from ..evidence.text import counted, listed
-from ..validation.gates.case import Case
 from ..validation.gates.environment import check_devices
+from ..validation.gates.inputs import Case
 from ..validation.rule import Rule
-from ..validation.scoresheet import Scoresheet
+from ..validation.score_table import Scoresheet
 from ..validation.statistics.logistic import Sigmoid, are_probabilities, fit_sigmoid, log_odds
 from ..validation.statistics.ranking import Bootstrap
-from . import machine, probes
-from .arms import embed_windows, train_arms
-from .bench import Bench, Trained
-from .cache import Cache
-from .challengers import CHALLENGERS
-from .compute import Compute, Local
+from . import probes
 from .foundation.context import Checkpoint
+from .runtime import devices
+from .runtime.cache import Cache
+from .runtime.compute import Compute, Local
+from .runtime.runner import Workshop
 from .studies import run_studies
-from .workshop import Workshop
+from .training.arms import embed_windows, train_arms
+from .training.challengers import CHALLENGERS
+from .training.data import Bench, Trained
 
 KEPT_RANKING = Rule(
     "calibration.ranking",
@@ -81,7 +82,7 @@ def make_scores(
 ) -> Scoring:
     scoring, trained = Scoring(), {}
     if case.config.train:
-        device = machine.local_device(case.config.compute.device)
+        device = devices.local_device(case.config.compute.device)
         with closing(_compute(case.config, device)) as compute:
             bench = Bench(
                 case.config, case.dataset, case.split, checkpoints, Workshop(compute, store, progress), device
@@ -105,7 +106,7 @@ def make_scores(
 def _compute(config: Config, device: str) -> Compute:
     if not config.compute.scheduler:
         return Local(device)
-    from .cluster import Cluster
+    from .runtime.cluster import Cluster
 
     return Cluster(config.compute.scheduler, config.compute.device)
 

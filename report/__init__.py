@@ -1,1 +1,1 @@
-"""Shows a record: figures, documents, diffs and tickets. Imports no ML library."""
+"""Shows a record: figures, wording and documents. Imports no ML library."""

@@ -11,8 +11,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from ..core.text import visible
 from ..evidence.record.base import Estimate
-from ..evidence.text import visible
 
 WIDTH = 6.5
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")

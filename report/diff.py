@@ -1,16 +1,12 @@
 """Two dossiers, compared."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic import computed_field
 
-from ..evidence.dossier import Dossier
 from ..evidence.record.base import Part
 from ..evidence.record.judgements import Change, Changes
-from ..evidence.trust import load_trust
-from ..evidence.verification import Verification, verify_dossier
-from ..validation.changes import compare
+from ..evidence.verification import Verification
 from .wording import ABSENT, movement, review_sentence, turnover_sentence
 
 
@@ -75,23 +71,3 @@ class Diff(Part):
 
 def _change(change: Change) -> str:
     return f"  {change.topic}: {change.item}: {change.old or ABSENT} -> {change.new or ABSENT}"
-
-
-def diff(old: Path | str, new: Path | str, *, out: Path | str | None = None, trust: Path | str | None = None) -> Diff:
-    """Compare two dossiers or their zips. With `out`, also write diff.html and diff.pdf there."""
-    dossiers, trusted = (Dossier(old), Dossier(new)), load_trust(trust)
-    checked = [verify_dossier(each, trusted) for each in dossiers]
-    if any(each.damage or not each.dossier_digest for each in checked):
-        one, other = (Side(label=each.path, verification=each) for each in checked)
-        return Diff(old=one, new=other, changes=None)
-    before, after = dossiers
-    one, other = (
-        Side(label=f"{d.record.model.label} ({d.record.run.id})", verification=v)
-        for d, v in zip(dossiers, checked, strict=True)
-    )
-    result = Diff(old=one, new=other, changes=compare(before.record, after.record, before.scores, after.scores))
-    if out:
-        from .documents import Look, write_documents
-
-        write_documents("diff", after.record, {"d": result}, ("html", "pdf"), Path(out), Look())
-    return result

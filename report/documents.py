@@ -5,21 +5,17 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from ..evidence import periods, text
-from ..evidence.config import Config
-from ..evidence.dossier import ATTESTATION, EVIDENCE, Dossier
-from ..evidence.errors import InputError, OutsideError, Refusal
-from ..evidence.files import PACKAGE, read_input, sha256, write_whole
-from ..evidence.record import Record, parse_record
-from ..evidence.sealing import require_outside
-from ..evidence.trust import Trust
-from ..evidence.verification import open_verified, verify_dossier
+from ..core import periods, text
+from ..core.config import Config
+from ..core.errors import InputError, OutsideError
+from ..core.files import PACKAGE, write_whole
+from ..evidence.record import Record
+from ..evidence.writing import require_outside
 from . import charts, figures, markdown, word, wording
 from .quarto import Quarto, find_quarto
 
@@ -142,34 +138,3 @@ def write_documents(
     for file, content in documents.items():
         write_whole(out / file, content)
     return [out / file for file in documents]
-
-
-def render(
-    path: Path | str,
-    out: Path | str,
-    *,
-    to: Sequence[str] | str = ("html", "pdf"),
-    templates: Path | str | None = None,
-    logo: Path | str | None = None,
-    reference_docx: Path | str | None = None,
-) -> list[Path]:
-    """The documents again, from a dossier, its zip or a bare evidence.json. A record that was altered is refused."""
-    path = Path(path)
-    if path.suffix == ".json":
-        content = read_input(path, "record")
-    elif ATTESTATION not in (dossier := Dossier(path)).names:
-        content = dossier.unchecked(EVIDENCE)
-    elif damage := verify_dossier(dossier, Trust()).damage:
-        raise Refusal("\n  ".join([f"{path} is not intact:", *damage]))
-    else:
-        content = dossier.read(EVIDENCE)
-    look = Look(*(Path(each) if each else None for each in (templates, logo, reference_docx)))
-    return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), look)
-
-
-def cover(
-    path: Path | str, out: Path | str, *, to: Sequence[str] | str = ("pdf",), trust: Path | str | None = None
-) -> list[Path]:
-    """A one-page sheet of a verified dossier's sign-offs, written outside it."""
-    dossier, verification = open_verified(path, trust)
-    return write_documents("cover", dossier.record, {"v": verification, "today": date.today()}, to, Path(out), Look())

@@ -7,7 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..evidence.periods import moment
+from ..core.periods import moment
 from ..evidence.record import Record
 from ..evidence.record.results import Study
 from .charts import LINES, REFERENCE, STYLE, canvas, forest, label, log_axis, percent_ticks, reaches, room_for

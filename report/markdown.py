@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ..core.text import UNDEFINED, count, interval, significant, visible
 from ..evidence.record.base import Estimate
-from ..evidence.text import UNDEFINED, count, interval, significant, visible
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ESCAPE = re.compile(r"\\(.)|\*\*|\{\.tag\}")

@@ -11,8 +11,8 @@ from pathlib import Path
 import platformdirs
 from packaging.specifiers import SpecifierSet
 
-from ..evidence.errors import OutsideError
-from ..evidence.progress import Progress, silent
+from ..core.errors import OutsideError
+from ..core.progress import Progress, silent
 
 PINNED = "1.9.38"
 SUPPORTED = ">=1.9,<2"
@@ -109,7 +109,7 @@ def _install(prefix: Path, launcher: Path) -> None:
 
     import rattler
 
-    from ..evidence.files import write_whole
+    from ..core.files import write_whole
 
     async def install() -> None:
         records = await rattler.solve(

@@ -8,8 +8,8 @@ from collections.abc import Sized
 from datetime import date
 from typing import TYPE_CHECKING
 
-from ..evidence.periods import period
-from ..evidence.text import count, counted, fixed, interval, listed, percent, significant
+from ..core.periods import period
+from ..core.text import count, counted, fixed, interval, listed, percent, significant
 
 if TYPE_CHECKING:
     from ..evidence.record import Record

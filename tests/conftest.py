@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import riskdossier
-from riskdossier import job
+from riskdossier.api.steps import evidence
 from support import SUPPLIED, quick_run, settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -19,7 +19,7 @@ hypothesis_settings.load_profile("seeded")
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RISKDOSSIER_HOME", str(folder := tmp_path_factory.mktemp("home")))
-        patch.setattr(job, "_leave_gates", lambda: None)  # all runs share one Great Expectations process
+        patch.setattr(evidence, "_leave_gates", lambda: None)  # all runs share one Great Expectations process
         yield folder
 
 
@@ -67,7 +67,7 @@ def team(tmp_path, home, _sealed):
 def full_size(tmp_path_factory):
     from functools import cache
 
-    from riskdossier.pipeline.foundation.untrained import write_full_size
+    from untrained import write_full_size
 
     folder = tmp_path_factory.mktemp("weights")
     return cache(lambda family: write_full_size(family, folder))

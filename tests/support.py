@@ -14,12 +14,13 @@ import pytest
 from scipy.special import expit
 
 import riskdossier
-from riskdossier import job
+from riskdossier.api import run as job
+from riskdossier.api.steps.evidence import gather_evidence
 from riskdossier.cli.main import status_of
-from riskdossier.evidence.config import load_config
+from riskdossier.core.config import load_config
+from riskdossier.core.progress import silent
 from riskdossier.evidence.dossier import SCORES
-from riskdossier.evidence.progress import silent
-from riskdossier.validation.policy import load_policy
+from riskdossier.validation.policy_file import load_policy
 
 ROOT = Path(__file__).parent.parent
 COMPACT = {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in ("tabicl", "tabpfn")}
@@ -77,7 +78,7 @@ def gather(config, cache=None, progress=silent):
     """The record and the scores, with no documents."""
     config = load_config(config)
     policy = load_policy(config.locate(config.policy) if config.policy else None)
-    record, files = job.gather_evidence(config, policy, "1.9", cache, progress)
+    record, files = gather_evidence(config, policy, "1.9", cache, progress)
     return record, pd.read_parquet(io.BytesIO(files[SCORES])) if files else None
 
 

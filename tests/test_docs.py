@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import riskdossier
-from riskdossier.evidence.config import Config, Embedding
-from riskdossier.evidence.settings import Settings
+from riskdossier.core.config import Config, Embedding
+from riskdossier.core.settings import Settings
 from riskdossier.validation.policy import policy_from
 from riskdossier.validation.rule import Rule
 from support import ROOT

@@ -11,12 +11,8 @@ from riskdossier.evidence.record import Record
 from riskdossier.validation.gates.environment import CHECKED_RANGES, read_lock
 from support import ROOT, SUPPLIED, python, settings
 
-MAY_IMPORT = {
-    "evidence": set(),
-    "validation": {"evidence"},
-    "pipeline": {"validation", "evidence"},
-    "report": {"validation", "evidence"},
-}
+LAYERS = [{"core"}, {"tables", "evidence"}, {"validation"}, {"pipeline", "report", "tickets"}, {"api"}, {"cli"}]
+MAY_IMPORT = {layer: set().union(*LAYERS[:at]) for at, level in enumerate(LAYERS) for layer in sorted(level)}
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 ML = ("torch", "xgboost", "sklearn", "tabicl", "tabpfn", "lightgbm", "catboost")
 
@@ -32,13 +28,11 @@ def test_imports_run_one_way(layer):
                 reached.add(target[0])
             elif isinstance(node, ast.ImportFrom | ast.Import):
                 assert "riskdossier" not in ast.unparse(node), path
-    assert reached - {layer} == MAY_IMPORT[layer]
+    assert reached - {layer} <= MAY_IMPORT[layer]
 
 
 def test_every_package_is_listed():
-    folders = [
-        path.parent.relative_to(ROOT) for layer in (*MAY_IMPORT, "cli") for path in (ROOT / layer).rglob("__init__.py")
-    ]
+    folders = [path.parent.relative_to(ROOT) for layer in MAY_IMPORT for path in (ROOT / layer).rglob("__init__.py")]
     assert {"riskdossier", *(".".join(("riskdossier", *each.parts)) for each in folders)} == set(
         PROJECT["tool"]["setuptools"]["packages"]
     )

@@ -7,13 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..evidence.config import ThresholdPlan
-from ..evidence.periods import period
+from ..core.config import ThresholdPlan
+from ..core.periods import Clock, period
 from ..evidence.record.base import Estimate
-from ..evidence.record.inputs import Clock
 from ..evidence.record.results import Comparison, Diagnostics, Metrics, ModelResult, Pair, Threshold, Verdict, View
 from .policy import Policy
-from .scoresheet import Scoresheet
+from .score_table import Scoresheet
 from .statistics.calibration import calibration, losses
 from .statistics.drift import SCORE_QUANTILES, numeric_bins, stability
 from .statistics.intervals import ALPHA, share, subset, weighted_mean

@@ -1,18 +1,14 @@
 """The policy: the limits that the bank owns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from ..evidence.errors import InputError
-from ..evidence.files import read_input, sha256
+from ..core.settings import Settings, Several, parse_yaml, validated
 from ..evidence.record.base import Severity
-from ..evidence.record.inputs import PolicyFacts
-from ..evidence.settings import Settings, Several, parse_yaml, validated
 
 DEFAULT = Path(__file__).with_name("default-policy.yml")
 
@@ -87,34 +83,9 @@ class Policy(Settings):
 FLOORS = ("gates.min_positives.", "criteria.min_")
 
 
-@dataclass(frozen=True)
-class LoadedPolicy:
-    rules: Policy
-    facts: PolicyFacts
-    suite: Any = None
-
-
 def policy_from(changes: Any, place: object = "policy") -> Policy:
     """The default policy, with `changes` laid over it."""
     return validated(Policy, _overlay(parse_yaml(DEFAULT.read_bytes(), DEFAULT), changes), place)
-
-
-def load_policy(path: Path | None) -> LoadedPolicy:
-    file = path or DEFAULT
-    content = read_input(file, "policy")
-    if not content.strip():
-        raise InputError(f"{file} is empty. Restore it, or remove `policy` from the config to use the default.")
-    rules = policy_from(parse_yaml(content, file), file)
-    suite = digest = None
-    if rules.expectations:
-        from .gates.own_suite import parse_suite
-
-        suite_file = file.parent / rules.expectations
-        suite_content = read_input(suite_file, "expectation suite")
-        suite, digest = parse_suite(suite_content, suite_file), sha256(suite_content)
-    name = path.name if path else "the default policy"
-    facts = PolicyFacts(name=name, sha256=sha256(content), suite_sha256=digest, values=rules.model_dump(mode="json"))
-    return LoadedPolicy(rules, facts, suite)
 
 
 def _overlay(default: Any, changes: Any) -> Any:

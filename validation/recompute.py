@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ..evidence.config import ThresholdPlan
+from ..core.config import ThresholdPlan
 from ..evidence.record import Record
 from .assessment import Brief, assess
 from .criteria import apply_criteria
 from .policy import policy_from
 from .recording import holdout_digest
-from .scoresheet import Scoresheet
+from .score_table import Scoresheet
 
 RELATIVE, ABSOLUTE = 1e-4, 1e-7  # draws are summed in float32, in an order that may differ between machines
 WORDING = ("reason", "chosen", "rule", "name")

@@ -1,14 +1,16 @@
 """The part of the record that is known before any model: what was read, and what the gates said."""
 
+from dataclasses import asdict
+
 import numpy as np
 
-from ..evidence.config import ThresholdPlan
-from ..evidence.files import sha256
+from ..core.config import ThresholdPlan
+from ..core.files import sha256
+from ..core.text import percent
 from ..evidence.record import Card, Record
-from ..evidence.record.inputs import DataFacts, Run, Window
+from ..evidence.record.inputs import DataFacts, Feature, Fold, Run, Window
 from ..evidence.record.judgements import Check
-from ..evidence.text import percent
-from .gates.case import Case
+from .gates.inputs import Case
 
 
 def rows_digest(*columns: np.ndarray) -> str:
@@ -67,13 +69,13 @@ def opening_record(case: Case, checks: list[Check], run: Run) -> Record:
             clock=data.clock,
             weighted="weight" in data.roles,
             simulated=config.data.simulated,
-            features=list(data.treatments),
+            features=[Feature(**asdict(each)) for each in data.treatments],
             gap_rows=holdout.start - split.calibration.stop,
             holdout_digest=holdout_digest(data.time[holdout], data.positive[holdout], data.weight[holdout]),
             holdout_ids_digest=None if data.id is None else rows_digest(data.id[holdout].astype("<u8")),
         ),
         windows={name: window(rows) for name, rows in split.windows.items()},
-        folds=split.describe_folds(data.positive) if config.train else [],
+        folds=[Fold(**asdict(each)) for each in split.describe_folds(data.positive)] if config.train else [],
         checks=checks,
         threshold_rule=threshold_rule(config.threshold),
     )

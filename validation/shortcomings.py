@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..evidence.config import Config
+from ..core.config import Config
+from ..core.text import counted, fixed, listed
 from ..evidence.record import Record
 from ..evidence.record.judgements import Shortcoming
-from ..evidence.text import counted, fixed, listed
 
 FEW_POSITIVES = 200
 FEW_CALIBRATION_POSITIVES = 100

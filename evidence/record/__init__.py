@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import JsonValue, ValidationError
 
-from ..errors import InputError
-from ..settings import faults
+from ...core.errors import InputError
+from ...core.settings import faults
 from .base import Part
 from .inputs import DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, Search, Weights, Window
 from .judgements import Check, Finding, Previous, Shortcoming

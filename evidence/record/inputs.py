@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
+from ...core.periods import Clock
 from .base import Digest, Estimate, Part
-
-Clock = Literal["dates", "numbers", "file order"]
 
 
 class Stage(Part):

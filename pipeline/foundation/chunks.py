@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from ...evidence.errors import OutsideError
+from ...core.errors import OutsideError
 from .context import Context
 from .kernels import FASTER, FastKernels
 

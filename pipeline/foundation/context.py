@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from ...evidence.errors import InputError
+from ...core.errors import InputError
 
 SELF_CHECK_CONTEXT = 600
 SELF_CHECK_ROWS = 32

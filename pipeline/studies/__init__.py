@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from ...evidence.config import StudyName
+from ...core.config import StudyName
 from ...evidence.record.results import Study
 from ...validation.statistics.ranking import Bootstrap
-from ..bench import Bench, Trained
+from ..training.data import Bench, Trained
 from . import disagreement, embedding_map, engineered, learning_curve, seeds, stacking, time_feature
-from .lab import Lab
+from .inputs import Lab
 
 STUDIES: dict[StudyName, Callable[[Lab], Study]] = {
     "stacking": stacking.study,

@@ -5,12 +5,12 @@ from itertools import combinations, pairwise
 import numpy as np
 from scipy.special import expit
 
+from ...core.text import fixed, percent
 from ...evidence.record.results import Study
-from ...evidence.text import fixed, percent
 from ...validation.statistics.intervals import share, subset
 from ...validation.statistics.logistic import fit_sigmoid
 from ...validation.statistics.queue import Ranked
-from .lab import Lab, correlation
+from .inputs import Lab, correlation
 
 BAND_ENDS = (0.01, 0.1, 0.5)
 MIN_BAND_ROWS = 10

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...core.text import listed, percent
 from ...evidence.record.results import Density, Study
-from ...evidence.text import listed, percent
-from ..design import Design, chunks
-from .lab import Lab
+from ..models.design import Design, chunks
+from .inputs import Lab
 
 GRID = 12
 MIN_CELL_ROWS = 5

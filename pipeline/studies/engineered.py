@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from ...core.text import listed
 from ...evidence.record.results import Study
-from ...evidence.text import listed
-from ..arms import embedding_context
-from ..embedding import direct_margins
-from .lab import Lab
+from ..training.arms import embedding_context
+from ..training.embedding import direct_margins
+from .inputs import Lab
 
 TOP = 10
 

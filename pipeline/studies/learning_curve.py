@@ -1,13 +1,13 @@
 """Average precision against training size, for trees and for the foundation models."""
 
-from ...evidence.config import ALL_HISTORY
+from ...core.config import ALL_HISTORY
+from ...core.text import interval
 from ...evidence.record.base import Estimate, Series
 from ...evidence.record.results import Study
-from ...evidence.text import interval
-from ...validation.dataset import FOLD_TRAIN_POSITIVES
-from ..embedding import direct_margins, sample_context
-from ..fitting import fit
-from .lab import Lab
+from ...tables.dataset import FOLD_TRAIN_POSITIVES
+from ..training.embedding import direct_margins, sample_context
+from ..training.fitting import fit
+from .inputs import Lab
 
 SHARES = (1 / 27, 1 / 9, 1 / 3, 1)
 STAGE = "Learning curve"

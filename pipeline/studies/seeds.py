@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...evidence.config import ALL_HISTORY
+from ...core.config import ALL_HISTORY
+from ...core.text import counted, fixed
 from ...evidence.record.results import Study
-from ...evidence.text import counted, fixed
-from ..fitting import fit
-from .lab import Lab
+from ..training.fitting import fit
+from .inputs import Lab
 
 MORE_SEEDS = 3
 STAGE = "Seed stability"

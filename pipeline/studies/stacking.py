@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ...evidence.config import ALL_HISTORY
+from ...core.config import ALL_HISTORY
+from ...core.text import fixed, interval
 from ...evidence.record.results import Study
-from ...evidence.text import fixed, interval
-from ..challengers import stack, stack_members
-from .lab import Lab, beyond_noise, correlation
+from ..training.challengers import stack, stack_members
+from .inputs import Lab, beyond_noise, correlation
 
 TOP = 5
 

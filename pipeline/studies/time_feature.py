@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...evidence.record.results import Study
-from ..cache import digest
-from .lab import Lab
+from ..runtime.cache import digest
+from .inputs import Lab
 
 
 def study(lab: Lab) -> Study:

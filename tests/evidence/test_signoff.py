@@ -6,7 +6,7 @@ import pytest
 
 import riskdossier
 from riskdossier import InputError, Refusal
-from riskdossier.evidence import signing
+from riskdossier.api import sign as signing
 from support import SUPPLIED, cli, payments, pdf_text, quick_run, settings
 
 UNTIL = date.today() + timedelta(days=365)

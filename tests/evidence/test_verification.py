@@ -10,12 +10,12 @@ from datetime import date, timedelta
 import pytest
 
 import riskdossier
+from riskdossier.core.files import sha256
 from riskdossier.evidence import dossier as reading
-from riskdossier.evidence.attestation import DOSSIER_PREDICATE, attest
 from riskdossier.evidence.dossier import Dossier
-from riskdossier.evidence.files import sha256
-from riskdossier.evidence.keys import load_signer
-from riskdossier.evidence.trust import own_signer
+from riskdossier.evidence.signing.attestation import DOSSIER_PREDICATE, attest
+from riskdossier.evidence.signing.keys import load_signer
+from riskdossier.evidence.signing.trust import own_signer
 from support import ROOT, cli, conda_program
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import riskdossier
-from riskdossier.pipeline import cluster
+from riskdossier.pipeline.runtime import cluster
 from support import COMPACT, free_port, gather, payments, settings
 
 OPTIONS = {"embeddings": COMPACT, "tuning": {"candidates": 4, "folds": 2}}

@@ -13,11 +13,11 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 
 import riskdossier
-from riskdossier.evidence.config import FAMILIES, Embedding
-from riskdossier.evidence.files import sha256
+from riskdossier.core.config import FAMILIES, Embedding
+from riskdossier.core.files import sha256
+from riskdossier.pipeline.foundation.checkpoints import COMPACT as COMPACT_FOLDER
+from riskdossier.pipeline.foundation.checkpoints import PUBLISHED, find_checkpoint
 from riskdossier.pipeline.foundation.context import Context
-from riskdossier.pipeline.foundation.weights import COMPACT as COMPACT_FOLDER
-from riskdossier.pipeline.foundation.weights import PUBLISHED, find_checkpoint
 from support import COMPACT, QUICK, gather, python, settings
 
 X, Y = load_breast_cancer(return_X_y=True)
@@ -130,7 +130,7 @@ class Hub(BaseHTTPRequestHandler):
 
 
 def test_published_weights_come_from_the_hub_or_end_the_run(tmp_path):
-    code = "import sys; from pathlib import Path; from riskdossier.pipeline.foundation.weights import *\n"
+    code = "import sys; from pathlib import Path; from riskdossier.pipeline.foundation.checkpoints import *\n"
     code += "print(find_checkpoint('tabicl', Embedding(), Path())[1].model_dump_json())"
     (tmp_path / "c.yml").write_text(json.dumps(settings(tmp_path)))
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 import riskdossier
-from riskdossier.evidence.config import FAMILIES, Embedding
-from riskdossier.pipeline import machine
+from riskdossier.core.config import FAMILIES, Embedding
+from riskdossier.pipeline.foundation.checkpoints import find_checkpoint
 from riskdossier.pipeline.foundation.context import Context
-from riskdossier.pipeline.foundation.weights import find_checkpoint
+from riskdossier.pipeline.runtime import devices
 from support import COMPACT, QUICK, gather, settings
 
-needs_gpu = pytest.mark.skipif(not machine.gpu(), reason="no GPU that torch and CuPy can use")
+needs_gpu = pytest.mark.skipif(not devices.gpu(), reason="no GPU that torch and CuPy can use")
 
 
 def test_cuda_without_a_gpu_is_an_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(machine, "gpu", lambda: None)
+    monkeypatch.setattr(devices, "gpu", lambda: None)
     with pytest.raises(riskdossier.InputError, match="no GPU"):
         gather(settings(tmp_path, compute={"device": "cuda"}, **QUICK))
 

@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from riskdossier.pipeline import probes
-from riskdossier.pipeline.design import Design
-from riskdossier.pipeline.learners import Training, learner
+from riskdossier.pipeline.models.design import Design
+from riskdossier.pipeline.models.learners import Training, learner
 from riskdossier.pipeline.studies import embedding_map
 from support import COMPACT, gather, payments, settings
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.pipeline import sampling, simulate
-from riskdossier.pipeline.cache import Cache
-from riskdossier.pipeline.design import Block, Design
-from riskdossier.pipeline.tuning import field_sizes
+from riskdossier.pipeline.models.design import Block, Design
+from riskdossier.pipeline.runtime.cache import Cache
+from riskdossier.pipeline.training import sampling
+from riskdossier.pipeline.training.tuning import field_sizes
+from riskdossier.tables import simulate
 from support import QUICK, gather, payments, python, quick_run, settings
 
 
@@ -113,5 +114,5 @@ def test_the_simulator_is_seeded_and_learnable_but_not_easy():
 def test_waiting_threads_spin_briefly_unless_the_user_chose(chosen, spins, monkeypatch):
     for name in ("GOMP_SPINCOUNT", "OMP_WAIT_POLICY"):
         monkeypatch.delenv(name, raising=False)
-    said = python("import riskdossier.job, xgboost", OMP_DISPLAY_ENV="verbose", **chosen).stderr
+    said = python("import riskdossier.api.run, xgboost", OMP_DISPLAY_ENV="verbose", **chosen).stderr
     assert set(re.findall(r"GOMP_SPINCOUNT = '(\d+)'", said)) == {str(spins)}

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import riskdossier
+from riskdossier.api.steps import inputs as intake
 from riskdossier.evidence.dossier import Dossier
-from riskdossier.pipeline import intake
 from support import QUICK, SUPPLIED, cli, payments, pdf_text, quick_run, settings
 
 DATA = {"segments": ["channel"], "amount": "amount"}

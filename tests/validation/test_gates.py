@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.evidence.config import load_config
-from riskdossier.pipeline.intake import take_in
+from riskdossier.api.steps.inputs import take_in
+from riskdossier.core.config import load_config
 from riskdossier.validation.gates import duplicates, run_gates
 from riskdossier.validation.gates.environment import check_devices
 from riskdossier.validation.gates.schema import check_embeddings
-from riskdossier.validation.policy import load_policy
+from riskdossier.validation.policy_file import load_policy
 from support import COMPACT, QUICK, SUPPLIED, payments, python, settings
 
 RANDOM = np.random.default_rng(5)

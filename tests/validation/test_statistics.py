@@ -1,7 +1,5 @@
 """Figures against independent oracles, and intervals against simulation."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from riskdossier.evidence.config import ThresholdPlan
+from riskdossier.core.config import ThresholdPlan
 from riskdossier.validation.statistics.calibration import calibration
 from riskdossier.validation.statistics.drift import FEATURE_QUANTILES, numeric_bins, stability
 from riskdossier.validation.statistics.intervals import share, weighted_mean
@@ -20,7 +18,6 @@ from riskdossier.validation.statistics.logistic import fit_sigmoid
 from riskdossier.validation.statistics.queue import Ranked
 from riskdossier.validation.statistics.ranking import Bootstrap, ranking_figures
 from riskdossier.validation.statistics.slices import POOLED, groups_of
-from support import ROOT
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(-3, 6), st.floats(0.1, 20)), min_size=2, max_size=40)
 BOTH_CLASSES = ROWS.filter(lambda rows: len({row[0] for row in rows}) == 2).map(
@@ -99,9 +96,8 @@ def test_copies_of_a_row_within_an_entity_add_no_certainty():
 
 
 @pytest.mark.parametrize("clustered", [False, True])
-def test_coverage(clustered, monkeypatch):
+def test_coverage(clustered):
     """A quick version of benchmarks/coverage_study.py."""
-    monkeypatch.setattr(sys, "path", [str(ROOT / "benchmarks"), *sys.path])
     from coverage_study import simulate
 
     found = simulate(75, clustered, repeats=500, draws=200)

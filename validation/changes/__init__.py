@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from ...core.text import fixed, listed
 from ...evidence.record import Record
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change, Changes, Finding, Trigger
-from ...evidence.text import fixed, listed
 from ..policy import Review, policy_from
 from .bar import moved_bar
 from .inputs import CAUSES, changed_inputs

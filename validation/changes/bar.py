@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...evidence.config import ThresholdPlan
+from ...core.config import ThresholdPlan
 from ...evidence.record import Record
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...evidence.record import Record
 from ...evidence.record.judgements import Movement, Turnover
-from ..scoresheet import Scoresheet
+from ..score_table import Scoresheet
 from ..statistics.ranking import Resampled
 from .results import AUC, PRECISION, subject_label
 

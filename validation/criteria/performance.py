@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...evidence.config import ThresholdPlan
+from ...core.config import ThresholdPlan
+from ...core.text import fixed, interval, listed, percent, significant
 from ...evidence.record import Record
 from ...evidence.record.judgements import Check
-from ...evidence.text import fixed, interval, listed, percent, significant
 from ..policy import Criteria
 from ..rule import Rule
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...core.text import listed
 from ...evidence.record import Record
 from ...evidence.record.judgements import Check
-from ...evidence.text import listed
 from ..policy import Criteria
 from ..rule import Rule
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from ...core.text import counted, fixed, interval, listed, percent
 from ...evidence.record import Record
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Slice
-from ...evidence.text import counted, fixed, interval, listed, percent
 from ..policy import Criteria
 from ..rule import Rule
 from .performance import OFF

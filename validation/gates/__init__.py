@@ -5,7 +5,7 @@ from types import ModuleType
 
 from ...evidence.record.judgements import Check
 from . import duplicates, environment, labels, own_suite, schema, target_exclusion, time_order
-from .case import Case
+from .inputs import Case
 
 # After the schema gate, in the order of the report.
 GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environment)

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ...core.text import counted, listed, percent
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, listed, percent
 from ..rule import Rule
-from .case import Case
+from .inputs import Case
 
 DISTINCT_SHARE = 0.99
 IDS = Rule(

@@ -7,12 +7,12 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from ...evidence.errors import InputError
-from ...evidence.files import PACKAGE, read_input
+from ...core.errors import InputError
+from ...core.files import PACKAGE, read_input
+from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, listed
 from ..rule import Rule
-from .case import Case
+from .inputs import Case
 
 CHECKED_RANGES = {"tabicl": ">=2.2,<2.3", "tabpfn": ">=10.5,<10.6"}
 

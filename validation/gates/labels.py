@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ...core.text import listed, percent
 from ...evidence.record.judgements import Check
-from ...evidence.text import listed, percent
-from ..dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
+from ...tables.dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from .case import Case
+from .inputs import Case
 
 POSITIVES = Rule(
     "labels.positives",

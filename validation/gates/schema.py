@@ -8,10 +8,10 @@ import pandera.pandas as pa
 from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaErrorReason, SchemaErrors
 
+from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, listed
 from ..rule import Rule
-from .case import Case
+from .inputs import Case
 
 TIMES = Rule(
     "schema.times",

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...core.text import counted, fixed, listed, percent
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, fixed, listed, percent
 from ..rule import Rule
 from ..statistics.leakage import lone_auc, pure_pocket
-from .case import Case
+from .inputs import Case
 
 TARGET = Rule(
     "target-exclusion.target",

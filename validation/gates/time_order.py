@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
-from ...evidence.text import counted, listed
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from .case import Case
+from .inputs import Case
 
 _REPORT = "The split is at fault, not the data: report this to the maintainers."
 WINDOWS = Rule(

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit
 
+from ...core.text import fixed, percent
 from ...evidence.record.base import Estimate
 from ...evidence.record.results import Bin, Calibration, Reading
-from ...evidence.text import fixed, percent
 from .intervals import ALPHA, Clusterings, Spread, by_unit, effective_units, scaled, subset, weighted_mean
 from .logistic import fit_logistic, log_odds, with_intercept
 from .queue import Ranked

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from ...evidence.record.inputs import Drift, FeatureDrift, RatePoint
-from ..dataset import Dataset, Split
+from ...tables.dataset import Dataset, Split
 from .intervals import ALPHA, weighted_mean
 from .slices import period_edges
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...evidence.config import ThresholdPlan
+from ...core.config import ThresholdPlan
 from ...evidence.record.base import Series
 from ...evidence.record.results import Queue
 

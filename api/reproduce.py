@@ -1,0 +1,122 @@
+"""Checking a dossier: its bytes and signers, its figures from its scores, and its scores from the data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import InputError
+from ..core.progress import Progress, silent
+from ..evidence.dossier import SCORES
+from ..evidence.verification import open_verified
+
+if TYPE_CHECKING:
+    from ..core.config import Config
+    from ..evidence.record import Record
+
+SCORE_TOLERANCE = 1e-6
+"""For every score, with the same numerical packages on the same kind of machine."""
+METRIC_TOLERANCE = 0.02
+"""For average precision and ROC AUC, anywhere else: another processor can change which split a tree takes."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    model: str
+    score: float | None
+    """The largest difference in any row's score, where both runs' rows are at hand."""
+    average_precision: float
+    roc_auc: float
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    differences: list[str]
+    """In what went in."""
+    gaps: list[Gap]
+    tolerance: str
+    faults: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def reproduce(
+    path: Path | str, *, data: Path | str | None = None, trust: Path | str | None = None, progress: Progress = silent
+) -> Reproduction:
+    """Refit from the recorded config, on this machine and without the cache, and compare."""
+    import numpy as np
+
+    from ..pipeline.runtime.runner import software
+    from ..validation.changes.inputs import CAUSES, changed_inputs
+    from ..validation.policy import policy_from
+    from ..validation.policy_file import LoadedPolicy
+    from ..validation.score_table import Scoresheet
+    from .steps.evidence import gather_evidence
+
+    dossier, _ = open_verified(path, trust)
+    old = dossier.record
+    if own := [check.id for check in old.blocked if check.id.startswith(("expectations.", "environment.lock"))]:
+        raise InputError(
+            f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
+        )
+    policy = LoadedPolicy(policy_from(old.policy.values), old.policy)
+    new, files = gather_evidence(
+        _config(old, dossier.path.resolve() / old.run.folder, data), policy, old.environment.quarto, None, progress
+    )
+    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in software()]
+    alike = not any(each.topic in ("packages", "hardware") for each in changes)
+    same_rows = old.data.holdout_digest == new.data.holdout_digest
+    faults = [] if same_rows else ["the holdout is not the recorded one"]
+    faults += [f"the {each.item} weights are not the recorded ones" for each in changes if each.topic == "weights"]
+    stopped = [{check.id for check in each.blocked} for each in (old, new)]
+    faults += [f"{name} fails in only one of the two runs" for name in sorted(stopped[0] ^ stopped[1])]
+    if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
+        faults.append(f"the verdict is {new.comparison.verdict}, not {old.comparison.verdict}")
+    frames = (
+        [Scoresheet.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])]
+        if dossier.scores and files
+        else []
+    )
+    gaps = []
+    for name in (name for name in old.models if name in new.models):
+        was, now = old.models[name].holdout, new.models[name].holdout
+        aligned = same_rows and frames and len(frames[0]) == len(frames[1])
+        gap = Gap(
+            name,
+            float(np.abs(frames[0][name].to_numpy() - frames[1][name].to_numpy()).max()) if aligned else None,
+            now.average_precision.value - was.average_precision.value,
+            now.roc_auc.value - was.roc_auc.value,
+        )
+        gaps.append(gap)
+        figures = max(abs(gap.average_precision), abs(gap.roc_auc))
+        if max(gap.score or 0, figures) > SCORE_TOLERANCE if alike else figures > METRIC_TOLERANCE:
+            faults.append(f"{name} is beyond the tolerance")
+    tolerance = (
+        f"{SCORE_TOLERANCE:g} in every score" if alike else f"{METRIC_TOLERANCE:g} in average precision and ROC AUC"
+    )
+    told = [
+        f"{c.topic}, {c.item}: {c.old} then {c.new}"
+        for c in changes
+        if c.topic in CAUSES or c.topic == "chosen candidate"
+    ]
+    return Reproduction(told, gaps, tolerance, faults)
+
+
+def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config":
+    from ..core.config import load_config
+
+    settings: dict[str, Any] = record.model_dump(mode="json")["config"]
+    settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
+    # What ran on a CPU runs on one again. For the rest, a validator may have no GPU.
+    used_gpu = any(device != "cpu" for device in record.environment.devices.values())
+    settings["compute"]["device"] = "auto" if used_gpu else "cpu"
+    if data:
+        settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
+    config = load_config(settings, folder=folder)
+    if "://" not in config.data.path and not config.locate(config.data.path).exists():
+        raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
+    return config

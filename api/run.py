@@ -1,0 +1,70 @@
+"""The main job, for the command line and the Python API: table, gates, scores, record, documents, signature."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core import machine
+from ..core.config import ConfigSource, load_config
+from ..core.errors import InputError, OutsideError
+from ..core.files import results_cache, sha256
+from ..core.progress import Progress, silent
+from ..evidence.dossier import EVIDENCE
+from ..evidence.record import Record
+from ..evidence.signing.keys import AskPassphrase
+from ..evidence.signing.pades import pdf_signer
+from ..evidence.verification import open_verified
+from ..evidence.writing import require_vacant, seal, sealing_key, write_folder
+from ..pipeline.runtime.cache import Cache
+from ..report.documents import Look, report_documents
+from ..report.quarto import find_quarto
+from .steps.evidence import gather_evidence, policy_of
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A dossier was written. If a gate stopped the run, `passed` is false and the report shows why."""
+
+    path: Path
+    record: Record
+
+    @property
+    def passed(self) -> bool:
+        return not self.record.blocked
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def run(
+    config: ConfigSource, out: Path | str, *, cache: bool = True, progress: Progress = silent, ask: AskPassphrase = None
+) -> Outcome:
+    """Write a signed dossier to `out`, which must not exist. `config` is a path, or a mapping of the same shape."""
+    config, out = load_config(config), Path(out)
+    # Whatever could refuse the finished work is asked first.
+    require_vacant(out)
+    policy, look, signer = policy_of(config), Look.of(config), sealing_key(config, ask)
+    sign_pdf = pdf_signer(config.locate(config.signing.certificate), ask) if config.signing.certificate else None
+    previous = open_verified(config.locate(config.previous))[0] if config.previous else None
+    quarto = find_quarto(progress)
+
+    store = Cache(results_cache()) if cache else None
+    record, files = gather_evidence(config, policy, quarto.version, store, progress, previous)
+    way_back = record.run.model_copy(update={"folder": os.path.relpath(config.folder, out.resolve())})
+    record = record.model_copy(update={"run": way_back})
+    files[EVIDENCE] = record.to_bytes()
+    machine.release_freed_memory()  # Quarto needs 400 MB of its own
+    progress("Rendering", 0, 1)
+    try:
+        documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), look, quarto)
+        if sign_pdf:
+            documents["report.pdf"] = sign_pdf(documents["report.pdf"])
+    except Exception as error:  # whatever went wrong, the finished work is kept
+        kept = out.with_name(f"{out.name}-unrendered-{record.run.id}")
+        write_folder(kept, files, record.run.id)
+        again = " A new run takes the models from the cache." * cache
+        kind = InputError if isinstance(error, InputError) else OutsideError
+        raise kind(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
+    progress("Rendering", 1, 1)
+    seal(out, record, files | documents, signer)
+    return Outcome(out, record)

@@ -1,0 +1,144 @@
+"""Commands that read a dossier. Only `reproduce` imports an ML library."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from . import options
+from .terminal import progress, say, say_json
+
+
+def verify(
+    folder: options.Folder,
+    trust: options.Trust = None,
+    recompute: Annotated[bool, Option("--recompute", help="Also derive every score-based figure again.")] = False,
+    require: Annotated[
+        Literal["approved"] | None, Option(help="Fail unless it is approved, and the approval runs.")
+    ] = None,
+    as_of: Annotated[options.Day, options.day("Judge expiries on this day, for an audit of an old dossier.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Check a dossier's bytes, and say who vouched for it."""
+    from ..api.verify import verify
+    from ..report.wording import standing
+
+    result = verify(folder, trust=trust, recompute=recompute, as_of=as_of and as_of.date())
+    if json:
+        say_json(result)
+    elif not result.ok:
+        say(f"{folder} does NOT verify:", *(f"  {problem}" for problem in result.problems))
+        say(*["Extra files were never signed. Move them out of the folder."] * bool(result.extra))
+    else:
+        say(
+            f"{folder} is intact, and was sealed by {result.signer}."
+            + " A gate failed in this run." * bool(result.gate_failed)
+        )
+        say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
+        say(*[f"  {len(result.withheld)} restricted files are withheld from this copy"] * bool(result.withheld))
+        say(*[f"  {result.recomputed or 0:,} figures were derived again from the scores, and agree"] * recompute)
+        for each in result.signoffs:
+            say(
+                f"  {each.role} {each.person}: {each.decision} on {each.time.date()}"
+                + f", until {each.until}" * bool(each.until)
+            )
+            say(
+                *[f"    reason: {each.reason}"] * bool(each.reason),
+                *(f"    condition: {text}" for text in each.conditions),
+            )
+        say(standing(result) + " An approval is required." * bool(require and result.state != require))
+    raise Exit(0 if result.ok and require in (None, result.state) else 1)
+
+
+def render(
+    folder: options.Folder,
+    out: options.OutFolder,
+    to: options.Formats = "html,pdf",
+    templates: Annotated[
+        Path | None, Option(metavar="DIR", help="Templates that replace ours of the same name.")
+    ] = None,
+    logo: Annotated[Path | None, Option(metavar="FILE", help="A PNG, JPEG or SVG for page one.")] = None,
+    reference_docx: Annotated[Path | None, Option(metavar="FILE", help="A DOCX whose styles are used.")] = None,
+) -> None:
+    """The documents again, from the record."""
+    from ..api.render import render
+
+    say(*render(folder, out, to=to, templates=templates, logo=logo, reference_docx=reference_docx))
+
+
+def reproduce(
+    folder: options.Folder,
+    data: Annotated[str | None, Option(metavar="FILE", help="The table, if it is not where it was.")] = None,
+    trust: options.Trust = None,
+) -> None:
+    """Refit from the recorded config, and say what differs."""
+    from ..api.reproduce import reproduce
+
+    with progress() as shown:
+        result = reproduce(folder, data=data, trust=trust, progress=shown)
+    say(*(f"Differs: {each}" for each in result.differences))
+    for gap in result.gaps:
+        scores = "" if gap.score is None else f"scores differ by at most {gap.score:.1e}, "
+        say(f"  {gap.model}: {scores}average precision by {gap.average_precision:+.4f}, ROC AUC by {gap.roc_auc:+.4f}")
+    say(f"Reproduced, to within {result.tolerance}." if result.ok else f"NOT reproduced to within {result.tolerance}:")
+    say(*(f"  {fault}" for fault in result.faults))
+    raise Exit(0 if result.ok else 1)
+
+
+def diff(
+    old: Annotated[Path, Argument(metavar="OLD")],
+    new: Annotated[Path, Argument(metavar="NEW")],
+    json: options.Json = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Also write diff.html and diff.pdf here.")] = None,
+    trust: options.Trust = None,
+) -> None:
+    """What changed between two dossiers, and whether it needs review again."""
+    from ..api.diff import diff
+
+    result = diff(old, new, out=out, trust=trust)
+    if json:
+        say_json(result)
+    else:
+        say(*result.lines())
+    raise Exit(int(result.needs_review))
+
+
+def attach(
+    folder: options.Folder,
+    ticket: Annotated[str, Argument(metavar="TICKET_URL")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Log in and look, but add nothing.")] = False,
+    tracker: Annotated[
+        str | None, Option(help="jira-cloud, jira-dc, servicenow or gitea, if the address does not say.")
+    ] = None,
+    trust: options.Trust = None,
+) -> None:
+    """Put the PDF, the shareable zip and a summary on a ticket."""
+    from ..api.attach import attach
+
+    result = attach(folder, ticket, dry_run=dry_run, tracker=tracker, trust=trust)
+    say(*(f"Already there: {name}" for name in result.present))
+    say(*(f"{'Would add' if dry_run else 'Added and read back'}: {name}" for name in result.added))
+    say(*(f"  {line}" for line in result.summary if dry_run))
+
+
+def bundle(
+    folder: options.Folder,
+    out: Annotated[Path, Option(metavar="FILE", help="The zip to write.")],
+    trust: options.Trust = None,
+) -> None:
+    """Write the zip of shareable files, for any other tracker."""
+    from ..api.bundle import bundle
+
+    say(bundle(folder, out, trust=trust))
+
+
+def cover(
+    folder: options.Folder, out: options.OutFolder, to: options.Formats = "pdf", trust: options.Trust = None
+) -> None:
+    """Write a one-page sheet of the sign-offs."""
+    from ..api.cover import cover
+
+    say(*cover(folder, out, to=to, trust=trust))
+
+
+COMMANDS = (verify, render, reproduce, diff, attach, bundle, cover)

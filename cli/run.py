@@ -1,0 +1,135 @@
+"""Commands that make a dossier, or prepare for one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from . import options
+from .terminal import ask_passphrase, progress, say
+
+if TYPE_CHECKING:
+    from ..api.run import Outcome
+
+SHOWN_FINDINGS = 5
+
+
+def _warm_up() -> None:
+    """Great Expectations loads in its own process while this one loads the rest."""
+    from ..validation import expectations
+
+    expectations.start()
+
+
+def _conclude(outcome: "Outcome") -> None:
+    from ..report import wording
+
+    record = outcome.record
+    say("", *wording.banners(record), f"Gates: {wording.gates(record)}")
+    for finding in record.findings[:SHOWN_FINDINGS]:
+        say(f"  {wording.finding(finding)}", *[f"    {finding.evidence}. {finding.remedy}"] * (not outcome.passed))
+    say(*[f"  and {len(record.findings) - SHOWN_FINDINGS} more"] * (len(record.findings) > SHOWN_FINDINGS))
+    say(*(f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"))
+    say(*wording.verdict(record)[: 1 + outcome.passed], f"Report: {outcome.path / 'report.html'} (and report.pdf)")
+    raise Exit(0 if outcome.passed else 1)
+
+
+def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
+    """The whole job on simulated payments and the compact weights."""
+    _warm_up()
+    from ..api.demo import demo
+
+    with progress() as shown:
+        outcome = demo(out, progress=shown)
+    _conclude(outcome)
+
+
+def init(
+    data: Annotated[str, Argument(metavar="DATA", help="A table: CSV, TSV, Parquet or xlsx.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("riskdossier.yml"),
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The outcome, if it cannot be told.")] = None,
+    weights: Annotated[str, Option(help="published, compact, or none for raw features only.")] = "published",
+    read: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")
+    ] = None,
+) -> None:
+    """Write a commented starter config for a table."""
+    from ..api.init import init
+
+    open_keys = init(
+        data,
+        out,
+        target=target,
+        weights=weights,
+        read={key: value for key, _, value in (each.partition("=") for each in read or ())},
+    )
+    say(*out.read_text("utf-8").splitlines(), "")
+    say(
+        f"Wrote {out}. "
+        + (f"Fill in {', '.join(open_keys)}, then" if open_keys else "Read it, then")
+        + f": riskdossier check {out}"
+    )
+
+
+def check(config: options.Config) -> None:
+    """The gates alone, and an estimate of the run's time and memory."""
+    _warm_up()
+    from ..api.check import check
+
+    with progress() as shown:
+        result = check(config, progress=shown)
+    for each in result.checks:
+        say(
+            f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}",
+            *[f"    {each.breach}. {each.remedy}"] * (each.blocks or each.status == "warning"),
+        )
+    if not (cost := result.cost):
+        say("A gate failed.")
+        raise Exit(1)
+    time = next(
+        f"{cost.seconds / size:.0f} {unit}"
+        for unit, size in (("hours", 3600), ("minutes", 60), ("seconds", 1))
+        if cost.seconds >= 2 * size
+    )
+    disk = f" and {cost.disk / 1e9:.1f} GB of disk" * (cost.disk > 1e8)
+    say(
+        f"No gate failed. With an empty cache, the run takes about {time} here, in {cost.memory / 1e9:.1f} GB "
+        f"of memory{disk}."
+    )
+
+
+def run(
+    config: options.Config,
+    out: options.OutFolder,
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write cached results.")] = False,
+) -> None:
+    """The main job: gates, models, evidence, HTML and PDF, signature."""
+    _warm_up()
+    from ..api.run import run
+
+    with progress() as shown:
+        outcome = run(config, out, cache=not no_cache, progress=shown, ask=ask_passphrase)
+    _conclude(outcome)
+
+
+def setup(no_weights: Annotated[bool, Option("--no-weights", help="Only Quarto.")] = False) -> None:
+    """Fetch Quarto and the published weights, ahead of working offline."""
+    from ..api.setup import setup
+
+    with progress() as shown:
+        ready = setup(weights=not no_weights, progress=shown)
+    say(*(f"Ready: {each}" for each in ready))
+
+
+def cache(clear: Annotated[bool, Option("--clear", help="Delete every entry.")] = False) -> None:
+    """Show or clear the cached embeddings and fits."""
+    from ..core.files import results_cache
+    from ..pipeline.runtime.cache import Cache
+
+    store = Cache(results_cache())
+    if clear:
+        store.trim(0)
+    say(f"{store.folder} holds {store.size() / 2**30:.2f} GB, of at most {store.limit / 2**30:g} GB.")
+
+
+COMMANDS = (demo, init, check, run, setup, cache)

@@ -1,0 +1,115 @@
+"""Commands for keys, trust and sign-off."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option, Typer
+
+from . import options
+from .terminal import ask_passphrase, say
+
+trust = Typer(help="Who holds which key, in which roles.", rich_markup_mode=None)
+
+
+def keygen(
+    path: Annotated[
+        Path, Argument(metavar="FILE", help="The private key to write. Its public half gets the suffix .pub.")
+    ],
+    passphrase: Annotated[
+        bool, Option("--passphrase", help="Encrypt it: from RISKDOSSIER_PASSPHRASE, or asked for.")
+    ] = False,
+) -> None:
+    """Make a P-256 key pair."""
+    from ..core.errors import InputError
+    from ..evidence.signing import keys
+
+    def ask_twice() -> str:
+        first = ask_passphrase()
+        return first if first == ask_passphrase() else ""
+
+    secret = keys.passphrase(ask_twice) if passphrase else None
+    if passphrase and not secret:
+        raise InputError(
+            "The passphrase is empty or was not typed the same twice. Without a terminal, set "
+            f"{keys.PASSPHRASE_VARIABLE}."
+        )
+    public = keys.keygen(path, passphrase=secret)
+    say(f"Wrote {path}, which stays with you, and {public}, which goes to whoever keeps the trust file.")
+
+
+def sign(
+    folder: options.Folder,
+    role: Annotated[str, Option(help="developer, validator or approver.")],
+    decision: Annotated[str, Option(help="submit; recommend or object; approve or reject.")],
+    key: Annotated[str, Option(metavar="FILE", help="A private key, or a signer URI.")],
+    condition: Annotated[list[str] | None, Option(metavar="TEXT", help="A condition. Repeat it for more.")] = None,
+    until: Annotated[options.Day, options.day("The last day of an approval.")] = None,
+    reason: Annotated[
+        str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate or an objection.")
+    ] = None,
+    public_key: Annotated[
+        Path | None, Option(metavar="FILE", help="The public key that goes with a signer URI.")
+    ] = None,
+    trust: options.Trust = None,
+) -> None:
+    """Add a person's sign-off to a dossier."""
+    from ..api.sign import sign
+
+    opinion = {
+        "role": role,
+        "decision": decision,
+        "conditions": condition or (),
+        "until": until and until.date(),
+        "reason": reason,
+    }
+    say(f"Signed: {sign(folder, key=key, public_key=public_key, trust=trust, ask=ask_passphrase, **opinion)}")
+
+
+@trust.callback(invoke_without_command=True)
+def _list_by_default(context: Context) -> None:
+    if context.invoked_subcommand is None:
+        list_keys()
+
+
+@trust.command("list")
+def list_keys(file: options.Trust = None) -> None:
+    """Show the trusted keys."""
+    from datetime import date
+
+    from ..core.files import home
+    from ..evidence.signing.trust import load_trust, trust_path
+
+    keys = load_trust(file).keys
+    say(f"{trust_path(file)} has {len(keys)} key{'s' * (len(keys) != 1)}.")
+    for key in keys:
+        state = key.lapse(date.today()) or (f"expires on {key.expires}" if key.expires else "no expiry")
+        say(f"  {key.keyid[:12]} {key.person}: {', '.join(key.roles)} ({state})")
+    own = home() / "runner.pub"
+    say(*[f"Others can verify your runs once they trust {own}"] * own.exists())
+
+
+@trust.command()
+def add(
+    public_key: Annotated[Path, Argument(metavar="PUBLIC_KEY")],
+    person: Annotated[str, Option(help="Who holds the key.")],
+    role: Annotated[list[str], Option(help="runner, developer, validator or approver. Repeat it for more.")],
+    expires: Annotated[options.Day, options.day("The last day that the key counts.")] = None,
+    file: options.Trust = None,
+) -> None:
+    """Trust a public key, or set its roles and expiry."""
+    from ..evidence.signing.trust import trust
+
+    key = trust(public_key, person=person, roles=role, expires=expires and expires.date(), file=file)
+    say(f"Trusted {key.keyid[:12]} of {key.person} as {', '.join(key.roles)}.")
+
+
+@trust.command()
+def revoke(who: Annotated[str, Argument(metavar="PERSON_OR_KEY_ID")], file: options.Trust = None) -> None:
+    """Revoke keys. Nothing that they signed verifies afterwards."""
+    from ..evidence.signing.trust import revoke
+
+    revoke(who, file=file)
+    say(f"Revoked {who}.")
+
+
+COMMANDS = (keygen, sign)

@@ -1,0 +1,21 @@
+"""Times as a reader sees them."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from .text import UNDEFINED
+
+Clock = Literal["dates", "numbers", "file order"]
+EPOCH = datetime(1970, 1, 1)
+
+
+def moment(time: float | None, clock: Clock) -> str:
+    if time is None:
+        return UNDEFINED
+    if clock == "dates":
+        return (EPOCH + timedelta(seconds=time)).isoformat(" ", "minutes").removesuffix(" 00:00")
+    return f"{time + 1:,.0f}" if clock == "file order" else f"{time:.15g}"
+
+
+def period(start: float | None, end: float | None, clock: Clock) -> str:
+    return "rows " * (clock == "file order") + " to ".join(dict.fromkeys((moment(start, clock), moment(end, clock))))

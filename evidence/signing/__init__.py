@@ -1,0 +1,1 @@
+"""Keys, the trust file, signed statements and the rules of sign-off."""

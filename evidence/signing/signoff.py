@@ -1,0 +1,94 @@
+"""The rules of sign-off. No I/O.
+
+1. A sign-off names the dossier's digest and, in order, the digest of every earlier sign-off.
+2. Its key is trusted for its role, and neither revoked nor expired.
+3. The developer signs before the validator, and the validator before the approver.
+4. No person signs in two roles.
+5. An approval has an end date. Over a failed gate or the validator's objection, it has a reason.
+6. Only the last word counts: any later sign-off sets an approval aside.
+"""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Literal
+
+from ..record.base import Part
+from .trust import TrustedKey, same_person
+
+SignoffRole = Literal["developer", "validator", "approver"]
+Decision = Literal["submit", "recommend", "object", "approve", "reject"]
+State = Literal["unsubmitted", "submitted", "recommended", "objected", "approved", "rejected", "lapsed"]
+DECISIONS: dict[SignoffRole, tuple[Decision, ...]] = {
+    "developer": ("submit",),
+    "validator": ("recommend", "object"),
+    "approver": ("approve", "reject"),
+}
+_STATES: dict[Decision, State] = {
+    "submit": "submitted",
+    "recommend": "recommended",
+    "object": "objected",
+    "approve": "approved",
+    "reject": "rejected",
+}
+
+
+class Opinion(Part):
+    """What a person signs."""
+
+    role: SignoffRole
+    decision: Decision
+    conditions: list[str]
+    until: date | None
+    reason: str | None
+    time: datetime
+    earlier: list[str]
+
+
+class Signoff(Opinion):
+    """An opinion that holds. The person's name comes from the trust file."""
+
+    person: str
+    keyid: str
+    digest: str
+
+
+def fault(
+    opinion: Opinion, key: TrustedKey | None, earlier: Sequence[Signoff], *, gate_failed: bool, today: date
+) -> str | None:
+    """The first rule that an opinion breaks."""
+    if key is None:
+        return "its key is not in the trust file (see `riskdossier trust add`)"
+    if lapse := key.lapse(today):
+        return f"the key of {key.person} {lapse}"
+    if opinion.role not in key.roles:
+        return f"{key.person} is not trusted as {opinion.role}"
+    if opinion.decision not in DECISIONS[opinion.role]:
+        return f"the {opinion.role} can only {' or '.join(DECISIONS[opinion.role])}"
+    if opinion.earlier != [each.digest for each in earlier]:
+        return "the earlier sign-offs are not the ones that it was made after"
+    for each in earlier:
+        if each.role != opinion.role and (same_person(each.person, key.person) or each.keyid == key.keyid):
+            return f"{key.person} has signed as {each.role}, and the three roles need three people"
+    awaited = missing_roles(earlier)
+    if opinion.role in awaited[1:]:
+        return f"the {awaited[0]} has to sign first"
+    if opinion.decision == "approve":
+        objected = [each for each in earlier if each.role == "validator"][-1].decision == "object"
+        if opinion.until is None:
+            return "an approval needs an end date (--until)"
+        if (gate_failed or objected) and not (opinion.reason or "").strip():
+            over = "over a failed gate" if gate_failed else "against the validator"
+            return f"approving {over} needs a recorded reason (--reason)"
+    return None
+
+
+def missing_roles(signoffs: Sequence[Signoff]) -> list[SignoffRole]:
+    roles = list(DECISIONS)
+    return roles[roles.index(signoffs[-1].role) + 1 :] if signoffs else roles
+
+
+def state(signoffs: Sequence[Signoff], today: date) -> State:
+    if not signoffs:
+        return "unsubmitted"
+    last = signoffs[-1]
+    return "lapsed" if last.decision == "approve" and last.until and last.until < today else _STATES[last.decision]

@@ -1,0 +1,78 @@
+"""Writing a dossier: it appears whole and signed, or not at all."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from securesystemslib.signer import Signer
+
+from ..core.config import Config
+from ..core.errors import InputError
+from ..core.files import sha256
+from .dossier import ATTESTATION, RESTRICTED
+from .record import Record
+from .signing.attestation import DOSSIER_PREDICATE, attest
+from .signing.keys import AskPassphrase, is_uri, load_signer
+from .signing.trust import own_signer
+
+
+def sealing_key(config: Config, ask: AskPassphrase) -> Signer:
+    key, public = config.signing.key, config.signing.public_key
+    if key is None:
+        return own_signer()
+    return load_signer(
+        key if is_uri(key) else config.locate(key), public=config.locate(public) if public else None, ask=ask
+    )
+
+
+def require_vacant(out: Path) -> None:
+    """Refuse before the work, not after it."""
+    if out.is_symlink() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
+        raise InputError(f"{out} already exists, and a dossier is never overwritten. Choose another --out.")
+    if out.resolve() == Path.cwd():
+        raise InputError("--out is the working folder. Name a new folder for the dossier.")
+    require_outside(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(out.parent, os.W_OK):
+        raise InputError(f"Cannot write in {out.parent}. Choose another --out.")
+
+
+def require_outside(out: Path) -> None:
+    for folder in (out.resolve(), *out.resolve().parents):
+        if (folder / ATTESTATION).exists():
+            raise InputError(f"{out} lies in the dossier {folder}, which would then fail to verify. Write outside it.")
+
+
+def seal(out: Path, record: Record, files: Mapping[str, bytes], signer: Signer) -> None:
+    predicate = {
+        "report_id": record.run.id,
+        "model": record.model.label,
+        "gates": "failed" if record.blocked else "passed",
+    }
+    subjects = {name: sha256(content) for name, content in files.items()}
+    write_folder(out, {**files, ATTESTATION: attest(subjects, DOSSIER_PREDICATE, predicate, signer)}, record.run.id)
+
+
+def write_folder(out: Path, files: Mapping[str, bytes], run_id: str) -> None:
+    """Write beside `out` in the order given, then rename. A rename never replaces a folder that has files."""
+    draft = out.with_name(f".{out.name}.partial-{run_id}")
+    try:
+        draft.mkdir()
+        if any(name.startswith(RESTRICTED) for name in files):
+            (draft / RESTRICTED).mkdir(mode=0o700)
+        for name, content in files.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            with (draft / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        try:
+            draft.rename(out)
+        except OSError as error:
+            if not out.exists():
+                raise
+            kept = draft.rename(out.with_name(f"{out.name}-{run_id}"))
+            raise InputError(f"{out} appeared during this run and is untouched. This run is in {kept}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Fitted models: how they score rows, and how a dossier keeps them."""

@@ -1,0 +1,1 @@
+"""Where work runs and what it costs: the cache, devices, a cluster, and estimates."""

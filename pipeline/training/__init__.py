@@ -1,0 +1,1 @@
+"""Sampling, tuning and fitting, on rows before the holdout."""

@@ -1,0 +1,91 @@
+"""Foundation models at work: embeddings and direct scores, shard by shard."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ...core.config import Family
+from ..foundation.context import Context, Model
+from ..models.design import Block
+from ..runtime.cache import Arrays, digest
+from ..runtime.compute import Job
+from .data import Bench, Trained
+
+SHARD_ROWS = 2048
+
+
+def sample_context(bench: Bench, family: Family, purpose: str, span: slice) -> Context:
+    settings, compute = bench.config.embeddings[family], bench.workshop.compute
+    rows = bench.enriched(purpose, span, settings.context_rows)
+    known = (bench.raw.take(rows), bench.positive[rows])
+    return Context(
+        family, bench.checkpoints[family], *known, settings.members, bench.config.seed, compute.device, bench.precision
+    )
+
+
+def context_key(context: Context) -> str:
+    settings = (context.members, context.seed, context.device, context.precision)
+    return digest(context.family, context.checkpoint.sha256, context.features, context.positive, settings)
+
+
+def _embed(model: Model, rows: np.ndarray) -> Arrays:
+    return {"values": model.embed(rows), "device": model.device, "members": model.members}
+
+
+def _score(model: Model, rows: np.ndarray) -> Arrays:
+    return {"values": model.margins(rows), "device": model.device}
+
+
+def _self_check(context: Context, _: None) -> Arrays:
+    return {"gap": context.self_check()}
+
+
+def _as_it_is(context: Context) -> Context:
+    return context
+
+
+def self_check(bench: Bench, context: Context) -> float:
+    job = Job(digest("self-check", context_key(context)), lambda: context, _as_it_is, _self_check, one_core=False)
+    return float(dict(bench.workshop.map(f"Checking {context.family}", job, [None]))[0]["gap"])
+
+
+def _shards(
+    bench: Bench, stage: str, context: Context, work: Callable, raw: np.ndarray, spans: Sequence[slice]
+) -> Iterator[tuple[int, Arrays]]:
+    """Each shard's result under its first row."""
+    shards = [
+        slice(at, min(at + SHARD_ROWS, span.stop)) for span in spans for at in range(span.start, span.stop, SHARD_ROWS)
+    ]
+    job = Job(digest(work.__name__, context_key(context)), lambda: context, Context.fit, work, one_core=False)
+    return (
+        (shards[at].start, result) for at, result in bench.workshop.map(stage, job, [raw[shard] for shard in shards])
+    )
+
+
+def embed(bench: Bench, stage: str, context: Context, raw: np.ndarray, spans: Sequence[slice]) -> Block:
+    block = None
+    for start, result in _shards(bench, stage, context, _embed, raw, spans):
+        block = block or Block(context.family, context_key(context), len(raw), result["values"].shape[1], bench.device)
+        block.write(start, result["values"])
+        bench.members[context.family] = int(result["members"])
+    assert block
+    return block
+
+
+def member_margins(bench: Bench, context: Context, raw: np.ndarray, stage: str) -> np.ndarray:
+    results = dict(_shards(bench, stage, context, _score, raw, [slice(0, len(raw))]))
+    return np.concatenate([results[start]["values"] for start in sorted(results)])
+
+
+def direct_margins(bench: Bench, context: Context, raw: np.ndarray, stage: str) -> np.ndarray:
+    return member_margins(bench, context, raw, stage).mean(1)
+
+
+def direct_scorer(bench: Bench, family: Family) -> Trained:
+    """The foundation model's own prediction, with a context from all rows before calibration."""
+    context = sample_context(bench, family, f"Context of {family} as a scorer", slice(0, bench.split.validation.stop))
+    stage = f"Scoring with {family}"
+    members = member_margins(bench, context, bench.raw.take(bench.split.judged), stage)
+    rescore = partial(direct_margins, bench, context)
+    return Trained(family, members.mean(1), bench.workshop.seconds(stage), rescore, members=members)

@@ -1,0 +1,51 @@
+"""The samples that training takes. Evaluation takes none."""
+
+import numpy as np
+
+from ..models.design import Design, chunks
+from ..models.learners import Training, learner
+
+PILOT = {"trees": 40, "max_depth": 4, "learning_rate": 0.25, "reg_lambda": 10.0, "max_delta_step": 1, "balance": 0.5}
+EVEN_SHARE = 0.5
+
+
+def enriched(positive: np.ndarray, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+    """Up to `most` of each class among `rows`, sorted: with a rare event, that is every positive."""
+    classes = (rows[positive[rows]], rows[~positive[rows]])
+    return np.sort(np.concatenate([random.choice(each, min(most, len(each)), replace=False) for each in classes]))
+
+
+def restoring_weights(positive: np.ndarray, weight: np.ndarray, rows: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """The sample's weights, scaled so that each class weighs what it does among `rows`."""
+    full, taken = (np.bincount(positive[each], weight[each], 2) for each in (rows, sample))
+    return weight[sample] * (full / taken)[positive[sample].astype(int)]
+
+
+def informative(
+    design: Design, positive: np.ndarray, weight: np.ndarray, rows: np.ndarray, negatives: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every positive and about `negatives` others, each weighted by one over its chance of being taken.
+
+    Half of the chance is even. The other half follows a small pilot model on the raw features, so the negatives
+    that look like positives, which decide precision, are nearly all kept. Weighted sums stay unbiased.
+    """
+    others = rows[~positive[rows]]
+    if len(others) <= negatives:
+        return rows, weight[rows]
+    random, xgboost = np.random.default_rng([seed, rows[0], len(rows)]), learner("xgboost")
+    first = enriched(positive, rows, min(negatives, 20_000), random)
+    first_weight = restoring_weights(positive, weight, rows, first)
+    kinds = np.zeros(design.width, bool)
+    pilot, _ = xgboost.prepare(Training(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(
+        PILOT
+    )
+    predict = xgboost.load(pilot, "cpu", 0)
+    likeness = np.concatenate(
+        [1 / (1 + np.exp(-predict(design.take(part)).astype(np.float64))) for part in chunks(others)]
+    )
+    chance = np.ones(len(positive))
+    chance[others] = np.minimum(
+        negatives * (EVEN_SHARE / len(others) + (1 - EVEN_SHARE) * likeness / likeness.sum()), 1
+    )
+    taken = rows[random.random(len(rows)) < chance[rows]]
+    return taken, weight[taken] / chance[taken]

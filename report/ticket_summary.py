@@ -1,0 +1,31 @@
+"""The few lines that go on a ticket beside the files."""
+
+from ..core.text import visible
+from ..evidence.record import Record
+from ..evidence.verification import Verification
+from . import wording
+
+LONGEST_LINE = 900
+TOP_FINDINGS = 5
+
+
+def ticket_summary(record: Record, verification: Verification, names: list[str], mark: str) -> list[str]:
+    more = len(record.findings) - TOP_FINDINGS
+    lines = [
+        f"Validation report {record.run.id} for {record.model.label}",
+        *wording.banners(record),
+        f"Gates: {wording.gates(record)}",
+        " ".join(wording.verdict(record)),
+        *(f"Finding, {wording.finding(each)}" for each in record.findings[:TOP_FINDINGS]),
+        *[f"The report has {more} more."] * (more > 0),
+        f"Sign-off: {wording.standing(verification)}",
+        *(f"{each.role}: {each.person}, {each.decision}" for each in verification.signoffs[-3:]),
+    ]
+    if previous := record.previous:
+        lines += [
+            f"Against {previous.label}: {wording.review_sentence(previous.changes)}",
+            previous.changes.comparability,
+        ]
+        lines += [wording.movement(each) for each in previous.changes.results[:1]]
+    lines += [f"Dossier digest: {verification.dossier_digest}", f"Files: {', '.join(names)}", f"Reference: {mark}"]
+    return [visible(line)[:LONGEST_LINE] for line in lines]

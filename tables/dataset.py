@@ -1,0 +1,111 @@
+"""The table as the gates and the models see it: typed, in time order, and cut into windows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..core.periods import Clock
+
+WINDOWS = ("context", "train", "validation", "calibration", "holdout")
+THIRD_LABEL = 2.0
+FOLD_TRAIN_POSITIVES = 10
+FOLD_VALIDATION_POSITIVES = 5
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What became of a column that has no other role."""
+
+    name: str
+    kind: Literal["number", "text", "left out"]
+    treatment: str
+    blank_share: float
+
+
+@dataclass(frozen=True)
+class FoldCounts:
+    train_rows: int
+    train_positives: int
+    validation_rows: int
+    validation_positives: int
+    valid: bool
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Every array has one entry a row, in time order."""
+
+    source: str
+    sha256: str
+    reading: tuple[str, ...]
+    clock: Clock
+    roles: dict[str, str]
+    """The file's own name for the `time`, `target`, `id`, `weight` and `amount` columns that exist."""
+    label_delay: float
+    row: np.ndarray
+    """Position among the file's data rows."""
+    time: np.ndarray
+    label: np.ndarray
+    """1, 0, NaN for a blank, or THIRD_LABEL."""
+    weight: np.ndarray
+    amount: np.ndarray | None
+    id: np.ndarray | None
+    """Hashes, as in `entities`. Zero is a blank."""
+    entities: dict[str, np.ndarray]
+    segments: dict[str, pd.Categorical]
+    scores: dict[str, np.ndarray]
+    features: pd.DataFrame
+    """float32 or categorical."""
+    treatments: tuple[Treatment, ...]
+    fingerprint: np.ndarray
+    """A hash of each row's features."""
+    for_suite: pd.DataFrame
+    """The columns that the bank's own expectations name, or none."""
+
+    @cached_property
+    def positive(self) -> np.ndarray:
+        return self.label == 1
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Windows and folds, as slices of a dataset."""
+
+    context: slice
+    train: slice
+    validation: slice
+    calibration: slice
+    holdout: slice
+    folds: tuple[slice, ...]
+    """Validation slices. A fold trains on an arm's rows before its slice."""
+
+    @property
+    def windows(self) -> dict[str, slice]:
+        return {name: getattr(self, name) for name in WINDOWS}
+
+    @property
+    def judged(self) -> np.ndarray:
+        """The rows that are scored: calibration, then holdout."""
+        return np.r_[self.calibration, self.holdout]
+
+    def describe_folds(self, positive: np.ndarray) -> list[FoldCounts]:
+        described = []
+        for fold in self.folds:
+            before, within = positive[self.train.start : fold.start], positive[fold]
+            enough = before.sum() >= FOLD_TRAIN_POSITIVES and within.sum() >= FOLD_VALIDATION_POSITIVES
+            described.append(
+                FoldCounts(
+                    train_rows=len(before),
+                    train_positives=int(before.sum()),
+                    validation_rows=len(within),
+                    validation_positives=int(within.sum()),
+                    valid=bool(enough and not before.all() and not within.all()),
+                )
+            )
+        return described

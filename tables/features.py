@@ -1,0 +1,73 @@
+"""How each feature column is treated, and the hash of a row's features."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from .cells import NUMBER_BLANKS, Cells
+from .dataset import Treatment
+from .formats import name_key
+from .times import looks_like_dates
+from .untyped import hash_array
+
+NEAR_UNIQUE = 0.5
+FEW_VALUES = 50
+BANDS = 5
+Column = np.ndarray | pd.Categorical
+
+
+def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Treatment, Column | None]:
+    def left_out(why: str) -> tuple[Treatment, None]:
+        return Treatment(
+            name=name, kind="left out", treatment=why, blank_share=cells.table[name].null_count / rows
+        ), None
+
+    rows = len(cells.table)
+    if cells.is_opaque(name):
+        return left_out("lists, records or bytes")
+    if not categorical:
+        if not cells.is_temporal(name) and (numbers := cells.numbers(name)) is not None:
+            with np.errstate(over="ignore"):  # what overflows is infinite, and the schema gate names it
+                values = numbers.astype(np.float32)
+            return Treatment(
+                name=name, kind="number", treatment="as it is", blank_share=np.isnan(values).mean()
+            ), values
+        if looks_like_dates(cells, name):
+            return left_out("dates, which later rows never repeat; derive an age or a duration instead")
+        words, codes = cells.words(name)
+        if len(words) > max(FEW_VALUES, NEAR_UNIQUE * (codes >= 0).sum()):
+            return left_out("free text or a near-unique code")
+    categories = cells.categories(name)
+    treatment = f"{len(categories.categories):,} categories, coded by how common they were in training"
+    return Treatment(name=name, kind="text", treatment=treatment, blank_share=categories.isna().mean()), categories
+
+
+def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorical:
+    """Numbers with many values are cut into bands at rounded quintiles."""
+    numbers = None if categorical or cells.is_temporal(name) else cells.numbers(name)
+    if numbers is None or len(np.unique(numbers)) <= FEW_VALUES:
+        return cells.categories(name)
+    quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)
+    roundings = (sorted({float(f"{edge:.{digits}g}") for edge in quantiles}) for digits in range(2, 18))
+    edges = next(each for each in roundings if len(each) == len(set(quantiles)))
+    names = [f"under {edges[0]:.12g}", *(f"{a:.12g} to under {b:.12g}" for a, b in pairwise(edges))]
+    codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
+    return pd.Categorical.from_codes(codes, pd.Index([*names, f"{edges[-1]:.12g} and over"]))
+
+
+def hash_rows(columns: list[Column], rows: int) -> np.ndarray:
+    """The same for a row however its file spelled it."""
+    combined = np.zeros(rows, np.uint64)
+    for column in columns:
+        if isinstance(column, pd.Categorical):
+            keys = ["" if (key := name_key(each)) in NUMBER_BLANKS else key for each in column.categories]
+            bits = hash_array(np.array([*keys, ""], dtype=object))[column.codes]
+        elif column.dtype == np.uint64:
+            bits = column
+        else:
+            bits = np.where(np.isnan(column), np.float32(np.nan), column.astype(np.float32) + 0).view(np.uint32)
+        combined ^= bits
+        combined *= np.uint64(0x9E3779B97F4A7C15)
+        combined ^= combined >> np.uint64(29)
+    return combined

@@ -1,0 +1,120 @@
+"""Reading the user's table into a dataset."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..core.config import Config
+from ..core.errors import InputError
+from .cells import Cells
+from .dataset import Dataset
+from .features import Column, hash_rows, read_feature, read_segment
+from .formats import read_sheet
+from .labels import read_labels
+from .source import fetch
+from .times import looks_like_dates, parse_delay, read_times
+
+
+def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
+    data = config.data
+    source = fetch(data.path, config.folder)
+    name, digest = source.name, source.sha256
+    cells = Cells(name, read_sheet(source, data.read, data.target), data.read)
+    del source
+
+    def columns(key: str) -> list[str]:
+        named = getattr(data, key)
+        return [cells.find(each, f"data.{key}") for each in ([named] if isinstance(named, str) else named or ())]
+
+    keys = ("target", "time", "id", "entities", "weight", "amount", "segments", "exclude", "categorical")
+    named = {key: columns(key) for key in keys}
+    named["scores"] = [cells.find(column, f"scores.{model}") for model, column in config.scores.items()]
+    _require_one_role(named)
+    target = named["target"][0]
+    taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
+    taken |= {target} - {*named["amount"], *named["segments"]}  # as either of those it reaches the gate
+    read = [
+        read_feature(cells, each, categorical=each in named["categorical"]) for each in cells.names if each not in taken
+    ]
+    features: dict[str, Column] = {feature.name: values for feature, values in read if values is not None}
+    if config.train and not features:
+        raise InputError(f"{name} has no feature left to train on. Check `data.exclude`, or set `train: false`.")
+
+    def numbers(column: str, role: str) -> np.ndarray:
+        values = cells.numbers(column, required=role)
+        assert values is not None
+        return values
+
+    time, clock = read_times(cells, named["time"])
+    label, rows = read_labels(cells, target, data.positive), len(time)
+    weight = numbers(named["weight"][0], "weights") if data.weight else np.ones(rows)
+    amount = numbers(named["amount"][0], "amounts") if data.amount else None
+    ids = cells.identities(named["id"][0]) if data.id else None
+    entities = {each: cells.identities(each) for each in named["entities"]}
+    segments = {each: read_segment(cells, each, categorical=each in named["categorical"]) for each in named["segments"]}
+    scores = {model: numbers(column, "scores") for model, column in zip(config.scores, named["scores"], strict=True)}
+    for_suite = {
+        each: _as_the_suite_sees(cells, cells.find(each, "the policy's expectations")) for each in suite_columns
+    }
+    notes = tuple(cells.notes)
+    cells.close()
+
+    fingerprint = hash_rows(list(features.values()), rows)
+    rest = [
+        each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None
+    ]
+    order = _time_order(time, fingerprint, rest, weight, label)
+    return Dataset(
+        source=name,
+        sha256=digest,
+        reading=notes,
+        clock=clock,
+        roles={key: ", ".join(named[key]) for key in ("time", "target", "id", "weight", "amount") if named[key]},
+        label_delay=parse_delay(data.label_delay, clock),
+        row=order,
+        time=time[order],
+        label=label[order],
+        weight=weight[order],
+        amount=None if amount is None else amount[order],
+        id=None if ids is None else ids[order],
+        entities={key: values[order] for key, values in entities.items()},
+        segments={key: values[order] for key, values in segments.items()},
+        scores={key: values[order] for key, values in scores.items()},
+        features=pd.DataFrame(
+            {key: values[order] for key, values in features.items()}, pd.RangeIndex(rows), copy=False
+        ),
+        treatments=tuple(feature for feature, _ in read),
+        fingerprint=fingerprint[order],
+        for_suite=pd.DataFrame({key: values[order] for key, values in for_suite.items()}, pd.RangeIndex(rows)),
+    )
+
+
+def _require_one_role(named: dict[str, list[str]]) -> None:
+    apart = [("target", key) for key in ("time", "id", "entities", "weight", "scores")]
+    for one, other in [*apart, ("id", "segments"), ("entities", "segments")]:
+        for column in set(named[one]) & set(named[other]):
+            why = " The report prints segments' names, and never an id or an entity." * (other == "segments")
+            raise InputError(f"The column '{column}' is named under both `{one}` and `{other}`. Keep one.{why}")
+
+
+def _time_order(
+    time: np.ndarray, fingerprint: np.ndarray, rest: Sequence[Column], weight: np.ndarray, label: np.ndarray
+) -> np.ndarray:
+    """Rows of one time go by their content, so the file's order never matters.
+
+    Weight and label come last. They order only rows that are the same in all else, which get the same scores.
+    """
+    order = np.argsort(time, kind="stable")
+    same = np.diff(time[order]) == 0
+    places = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
+    tied = order[places]
+    others = hash_rows([column[tied] for column in rest], len(tied))
+    order[places] = tied[np.lexsort((label[tied], weight[tied], others, fingerprint[tied], time[tied]))]
+    return order
+
+
+def _as_the_suite_sees(cells: Cells, name: str) -> np.ndarray:
+    if cells.is_temporal(name) or ((numbers := cells.numbers(name)) is None and looks_like_dates(cells, name)):
+        return pd.to_datetime(read_times(cells, [name])[0], unit="s").to_numpy()
+    return cells.text(name).to_numpy() if numbers is None else numbers

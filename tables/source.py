@@ -1,0 +1,105 @@
+"""The data's bytes: read once, hashed, and expanded within a limit."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+
+from ..core.errors import InputError, OutsideError
+from ..core.files import read_input, sha256
+from ..core.network import require_https
+from ..core.text import listed, without_secrets
+
+MAX_EXPANSION = 100
+FREE_EXPANSION_BYTES = 256 << 20
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """As the record shows it."""
+    sha256: str
+    files: dict[str, bytes]
+    """One file, or the parts of a Parquet folder by their relative paths."""
+
+
+def fetch(location: str, folder: Path) -> Source:
+    if "://" in location:
+        content = _download(location)
+        return Source(
+            without_secrets(location), sha256(content), {PurePosixPath(urlsplit(location).path).name: content}
+        )
+    path = folder / Path(location).expanduser()
+    if not path.is_dir():
+        content = read_input(path, "data file")
+        return Source(path.name, sha256(content), {path.name: content})
+    parts = [part.relative_to(path) for part in sorted(path.rglob("*")) if part.is_file()]
+    names = [part.as_posix() for part in parts if not any(each.startswith((".", "_")) for each in part.parts)]
+    files = {name: read_input(path / name, "data file") for name in names}
+    if strays := [name for name, content in files.items() if not content.startswith(b"PAR1")] or (
+        [] if files else ["nothing"]
+    ):
+        raise InputError(f"{path} is a folder, and should hold only Parquet files. Found {listed(strays, 3)}.")
+    listing = "".join(f"{sha256(content)}  {name}\n" for name, content in files.items())
+    return Source(path.name, sha256(listing.encode()), files)
+
+
+def _download(url: str) -> bytes:
+    import httpx
+
+    require_https(url)
+    try:
+        hooks = {"request": [lambda request: require_https(str(request.url))]}
+        with httpx.Client(follow_redirects=True, timeout=60, event_hooks=hooks) as client:
+            return client.get(url).raise_for_status().content
+    except httpx.HTTPError as error:  # its message holds the whole URL
+        cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+        raise OutsideError(
+            f"Cannot download {without_secrets(url)} ({cause}). Fetch it yourself, and give its path."
+        ) from None
+
+
+def expansion_limit(content: bytes) -> int:
+    return max(FREE_EXPANSION_BYTES, MAX_EXPANSION * len(content))
+
+
+def too_expanded(name: str) -> InputError:
+    return InputError(
+        f"{name} expands over {MAX_EXPANSION}-fold, which is the limit. Unpack it yourself if that is right."
+    )
+
+
+def expand(name: str, content: bytes) -> tuple[str, bytes]:
+    """The name and bytes inside a compressed file, or the file as it is."""
+    suffix, limit = PurePosixPath(name.lower()).suffix, expansion_limit(content)
+    try:
+        if suffix == ".zip":
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            members = [
+                each for each in archive.namelist() if not each.endswith("/") and not each.startswith("__MACOSX")
+            ]
+            if len(members) != 1:
+                raise InputError(f"{name} holds {len(members)} files. Unpack it, and name the one with the table.")
+            inner, stream = members[0], archive.open(members[0])
+        elif suffix == ".xz":
+            inner, stream = name.removesuffix(suffix), lzma.LZMAFile(io.BytesIO(content))  # noqa: SIM115
+        elif suffix in _CODECS:
+            inner, stream = (
+                name.removesuffix(suffix),
+                pa.input_stream(pa.py_buffer(content), compression=_CODECS[suffix]),
+            )
+        else:
+            return name, content
+        expanded = io.BytesIO()
+        while piece := stream.read(1 << 24):
+            if expanded.write(piece) and expanded.tell() > limit:
+                raise too_expanded(name)
+        return inner, expanded.getvalue()
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{name} is truncated or not a {suffix} file ({error}). Copy it again.") from error

@@ -1,0 +1,1 @@
+"""One module a tracker, and the delivery that all of them share."""

@@ -1,0 +1,22 @@
+"""What the gates are given."""
+
+from dataclasses import dataclass
+
+from ...core.config import Config
+from ...evidence.record.inputs import Environment, Weights
+from ...tables.dataset import Dataset, Split
+from ..policy_file import LoadedPolicy
+
+
+@dataclass(frozen=True)
+class Case:
+    config: Config
+    policy: LoadedPolicy
+    dataset: Dataset
+    split: Split
+    environment: Environment
+    weights: dict[str, Weights]
+    lock: dict[str, str] | None
+    """The user's own pinned versions."""
+    first_rows: dict[str, int]
+    """The first training row of each arm."""

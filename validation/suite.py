@@ -1,0 +1,42 @@
+"""A bank's own Great Expectations suite, as read from its file."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from ..core.errors import InputError
+from ..core.settings import parse_yaml
+from .expectations import validate
+
+if TYPE_CHECKING:
+    pass
+
+
+@dataclass(frozen=True)
+class Expected:
+    kind: str
+    arguments: dict[str, Any]
+    blocks: bool
+
+    @property
+    def columns(self) -> list[str]:
+        named = [self.arguments[key] for key in ("column", "column_A", "column_B") if key in self.arguments]
+        return [*named, *self.arguments.get("column_list", [])]
+
+
+def parse_suite(content: bytes, path: Path) -> tuple[Expected, ...]:
+    """A suite as Great Expectations writes it: `expectations`, each with `type`, `kwargs` and perhaps `severity`."""
+    parse_yaml(content, path)  # for its limits and its messages
+    try:
+        entries = (json.loads if path.suffix == ".json" else yaml.safe_load)(content)["expectations"]
+        suite = tuple(Expected(e["type"], e["kwargs"], e.get("severity", "critical") == "critical") for e in entries)
+        validate([(None, [(each.kind, each.arguments) for each in suite])])
+    except (ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
+        shape = "It needs a list `expectations`, each with `type` and `kwargs`."
+        raise InputError(f"{path} is not a Great Expectations suite ({error}). {shape}") from error
+    if not suite:
+        raise InputError(f"{path} has no expectations. Add some, or remove `expectations` from the policy.")
+    return suite
