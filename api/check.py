@@ -10,7 +10,7 @@ from .steps.evidence import gated, policy_of
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     checks: list[Check]
     cost: Cost | None
     """None if a gate blocks."""
@@ -23,11 +23,11 @@ class Checked:
         return self.passed
 
 
-def check(config: ConfigSource, *, progress: Progress = silent) -> Checked:
+def check(config: ConfigSource, *, progress: Progress = silent) -> CheckResult:
     """The gates alone, and what the run would cost. Nothing is written."""
     config = load_config(config)
-    case, checkpoints, checks = gated(config, policy_of(config), None, progress)
+    inputs, checkpoints, checks = gated(config, policy_of(config), None, progress)
     if any(each.blocks for each in checks):
-        return Checked(checks, None)
-    require_room(case)
-    return Checked(checks, estimate(case, checkpoints))
+        return CheckResult(checks, None)
+    require_room(inputs)
+    return CheckResult(checks, estimate(inputs, checkpoints))

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from ..evidence.verification import open_verified
-from ..report.documents import Look, write_documents
+from ..report.documents import Theme, write_documents
 
 
 def cover(
@@ -13,4 +13,4 @@ def cover(
 ) -> list[Path]:
     """A one-page sheet of a verified dossier's sign-offs, written outside it."""
     dossier, verification = open_verified(path, trust)
-    return write_documents("cover", dossier.record, {"v": verification, "today": date.today()}, to, Path(out), Look())
+    return write_documents("cover", dossier.record, {"v": verification, "today": date.today()}, to, Path(out), Theme())

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from ..core.files import PACKAGE, home, write_whole
 from ..core.progress import Progress, silent
-from .run import Outcome, run
+from .run import RunResult, run
 
 DEMO_ROWS = 60_000
 DEMO = PACKAGE / "templates" / "demo.yml"
 
 
-def demo(out: Path | str = "demo-dossier", *, progress: Progress = silent) -> Outcome:
+def demo(out: Path | str = "demo-dossier", *, progress: Progress = silent) -> RunResult:
     """The whole job on simulated payments and the compact weights."""
     from ..tables.simulate import simulate
 

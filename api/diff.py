@@ -23,7 +23,7 @@ def diff(old: Path | str, new: Path | str, *, out: Path | str | None = None, tru
     )
     result = Diff(old=one, new=other, changes=compare(before.record, after.record, before.scores, after.scores))
     if out:
-        from ..report.documents import Look, write_documents
+        from ..report.documents import Theme, write_documents
 
-        write_documents("diff", after.record, {"d": result}, ("html", "pdf"), Path(out), Look())
+        write_documents("diff", after.record, {"d": result}, ("html", "pdf"), Path(out), Theme())
     return result

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..core.config import FAMILIES, Read
+from ..core.config import FAMILIES, ReadConfig
 from ..core.errors import InputError
 from ..core.files import as_path, write_whole
 from ..core.settings import validated
@@ -29,7 +29,7 @@ def init(
     out, location, settings = (
         Path(out),
         data if isinstance(data, str) else str(as_path(data, "data")),
-        validated(Read, read or {}, "data.read"),
+        validated(ReadConfig, read or {}, "data.read"),
     )
     if weights not in ("published", "compact", "none"):
         raise InputError(

@@ -9,7 +9,7 @@ from ..evidence.dossier import ATTESTATION, EVIDENCE, Dossier
 from ..evidence.record import parse_record
 from ..evidence.signing.trust import Trust
 from ..evidence.verification import verify_dossier
-from ..report.documents import Look, write_documents
+from ..report.documents import Theme, write_documents
 
 
 def render(
@@ -31,5 +31,5 @@ def render(
         raise Refusal("\n  ".join([f"{path} is not intact:", *damage]))
     else:
         content = dossier.read(EVIDENCE)
-    look = Look(*(Path(each) if each else None for each in (templates, logo, reference_docx)))
-    return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), look)
+    theme = Theme(*(Path(each) if each else None for each in (templates, logo, reference_docx)))
+    return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), theme)

@@ -54,7 +54,7 @@ def reproduce(
     from ..validation.changes.inputs import CAUSES, changed_inputs
     from ..validation.policy import policy_from
     from ..validation.policy_file import LoadedPolicy
-    from ..validation.score_table import Scoresheet
+    from ..validation.score_table import ScoreTable
     from .steps.evidence import gather_evidence
 
     dossier, _ = open_verified(path, trust)
@@ -77,7 +77,7 @@ def reproduce(
     if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
         faults.append(f"the verdict is {new.comparison.verdict}, not {old.comparison.verdict}")
     frames = (
-        [Scoresheet.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])]
+        [ScoreTable.from_bytes(each, 0).frame for each in (dossier.scores(), files[SCORES])]
         if dossier.scores and files
         else []
     )

@@ -16,13 +16,13 @@ from ..evidence.signing.pades import pdf_signer
 from ..evidence.verification import open_verified
 from ..evidence.writing import require_vacant, seal, sealing_key, write_folder
 from ..pipeline.runtime.cache import Cache
-from ..report.documents import Look, report_documents
+from ..report.documents import Theme, report_documents
 from ..report.quarto import find_quarto
 from .steps.evidence import gather_evidence, policy_of
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     """A dossier was written. If a gate stopped the run, `passed` is false and the report shows why."""
 
     path: Path
@@ -38,12 +38,12 @@ class Outcome:
 
 def run(
     config: ConfigSource, out: Path | str, *, cache: bool = True, progress: Progress = silent, ask: AskPassphrase = None
-) -> Outcome:
+) -> RunResult:
     """Write a signed dossier to `out`, which must not exist. `config` is a path, or a mapping of the same shape."""
     config, out = load_config(config), Path(out)
     # Whatever could refuse the finished work is asked first.
     require_vacant(out)
-    policy, look, signer = policy_of(config), Look.of(config), sealing_key(config, ask)
+    policy, theme, signer = policy_of(config), Theme.of(config), sealing_key(config, ask)
     sign_pdf = pdf_signer(config.locate(config.signing.certificate), ask) if config.signing.certificate else None
     previous = open_verified(config.locate(config.previous))[0] if config.previous else None
     quarto = find_quarto(progress)
@@ -56,7 +56,7 @@ def run(
     machine.release_freed_memory()  # Quarto needs 400 MB of its own
     progress("Rendering", 0, 1)
     try:
-        documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), look, quarto)
+        documents = report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), theme, quarto)
         if sign_pdf:
             documents["report.pdf"] = sign_pdf(documents["report.pdf"])
     except Exception as error:  # whatever went wrong, the finished work is kept
@@ -67,4 +67,4 @@ def run(
         raise kind(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
     progress("Rendering", 1, 1)
     seal(out, record, files | documents, signer)
-    return Outcome(out, record)
+    return RunResult(out, record)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..core.config import FAMILIES, Embedding
+from ..core.config import FAMILIES, EmbeddingConfig
 from ..core.progress import Progress, silent
 from ..pipeline.foundation.checkpoints import find_checkpoint
 from ..report.quarto import find_quarto
@@ -12,6 +12,6 @@ def setup(*, weights: bool = True, progress: Progress = silent) -> list[str]:
     """Install Quarto and download the published weights. Returns a line for each thing that is ready."""
     ready = [f"Quarto {find_quarto(progress).version}"]
     for family in FAMILIES if weights else ():
-        facts = find_checkpoint(family, Embedding(), Path())[1]
+        facts = find_checkpoint(family, EmbeddingConfig(), Path())[1]
         ready.append(f"{facts.name}, SHA-256 {facts.sha256}")
     return ready

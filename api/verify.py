@@ -33,10 +33,10 @@ def verify(
     if not dossier.scores:
         raise InputError(f"{path} is a copy without {SCORES}, which --recompute needs. Ask for the full dossier.")
     from ..validation.recompute import recompute as derive_again
-    from ..validation.score_table import Scoresheet
+    from ..validation.score_table import ScoreTable
 
     figures, faults = derive_again(
-        dossier.record, Scoresheet.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"])))
+        dossier.record, ScoreTable.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"])))
     )
     return result.model_copy(
         update={"recomputed": figures, "faults": faults, "state": None if faults else result.state}

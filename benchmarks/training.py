@@ -42,25 +42,25 @@ def _config(table: str, setting: Setting, **more: Any) -> Any:
     return load_config(settings, folder=data_folder())
 
 
-def _bench(table: str, setting: Setting) -> tuple[Any, Any]:
+def _training_data(table: str, setting: Setting) -> tuple[Any, Any]:
     from riskdossier.pipeline.runtime.compute import Local
-    from riskdossier.pipeline.runtime.runner import Workshop
-    from riskdossier.pipeline.training.data import Bench
+    from riskdossier.pipeline.runtime.runner import TaskRunner
+    from riskdossier.pipeline.training.data import TrainingData
     from riskdossier.tables.loading import load_dataset
     from riskdossier.tables.windows import cut_windows
 
     config = _config(table, setting)
     dataset = load_dataset(config)
     split = cut_windows(dataset.time, dataset.clock, config.windows, folds=5)
-    return dataset, Bench(config, dataset, split, {}, Workshop(Local(setting.device), None), setting.device)
+    return dataset, TrainingData(config, dataset, split, {}, TaskRunner(Local(setting.device), None), setting.device)
 
 
 def _embed_card_data(setting: Setting) -> None:
-    _, bench = _bench("card", setting)
-    known = bench.enriched("context", bench.split.context, stock.CONTEXT_NEGATIVES)
+    _, training = _training_data("card", setting)
+    known = training.class_capped_sample("context", training.split.context, stock.CONTEXT_NEGATIVES)
     np.save(
         setting.folder / "card.npy",
-        fast_path("tabicl", setting, bench.raw.raw[known], bench.positive[known], bench.raw.raw, 2),
+        fast_path("tabicl", setting, training.raw.raw[known], training.positive[known], training.raw.raw, 2),
     )
 
 
@@ -68,18 +68,20 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
     import xgboost  # noqa: F401
     from sklearn.metrics import average_precision_score
 
-    from riskdossier.pipeline.models.design import Block, Design
+    from riskdossier.pipeline.models.design import ColumnBlock, DesignMatrix
     from riskdossier.pipeline.training.fitting import train
 
-    dataset, bench = _bench(table, setting)
-    split, design = bench.split, bench.raw
+    dataset, training = _training_data(table, setting)
+    split, design = training.split, training.raw
     if table == "card":
         embedded = np.load(setting.folder / "card.npy")
-        design = Design(design.raw, design.key, (Block("tabicl", "tabicl", *embedded.shape, setting.device),))
+        design = DesignMatrix(
+            design.raw, design.key, (ColumnBlock("tabicl", "tabicl", *embedded.shape, setting.device),)
+        )
         design.blocks[0].write(0, embedded)
     with stopwatch() as figures:
         if ours:
-            scores = train(bench, "arm", "xgboost", design, split.train.start).margins[
+            scores = train(training, "arm", "xgboost", design, split.train.start).margins[
                 split.holdout.start - len(dataset) :
             ]
         else:

@@ -9,7 +9,7 @@ from . import options
 from .terminal import ask_passphrase, progress, say
 
 if TYPE_CHECKING:
-    from ..api.run import Outcome
+    from ..api.run import RunResult
 
 SHOWN_FINDINGS = 5
 
@@ -21,7 +21,7 @@ def _warm_up() -> None:
     expectations.start()
 
 
-def _conclude(outcome: "Outcome") -> None:
+def _conclude(outcome: "RunResult") -> None:
     from ..report import wording
 
     record = outcome.record

@@ -29,7 +29,7 @@ Spelled = Annotated[str, BeforeValidator(lambda value: value if value is None el
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
-class ModelCard(Settings):
+class ModelConfig(Settings):
     id: Name
     version: Name | None = None
     owner: Name | None = None
@@ -38,7 +38,7 @@ class ModelCard(Settings):
     event: Annotated[str, Field(max_length=30)] | None = None
 
 
-class Read(Settings):
+class ReadConfig(Settings):
     separator: Annotated[str, StringConstraints(strip_whitespace=False, max_length=4)] | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8-sig"
@@ -48,7 +48,7 @@ class Read(Settings):
     blanks: Several[str] = ()
 
 
-class Data(Settings):
+class DataConfig(Settings):
     path: Location
     time: Several[str]
     target: str
@@ -62,7 +62,7 @@ class Data(Settings):
     segments: Annotated[Several[str], Field(max_length=20)] = ()
     label_delay: str | None = None
     simulated: bool = False
-    read: Read = Field(default_factory=Read)
+    read: ReadConfig = Field(default_factory=ReadConfig)
 
 
 class WindowPlan(Settings):
@@ -78,7 +78,7 @@ class WindowPlan(Settings):
         return self
 
 
-class Embedding(Settings):
+class EmbeddingConfig(Settings):
     weights: Location = "published"
     members: Annotated[int, Field(ge=1, le=64)] = 8
     context_rows: Annotated[int, Field(ge=50, le=50_000)] = 4000
@@ -86,13 +86,13 @@ class Embedding(Settings):
     licence: Line | None = None
 
 
-class Tuning(Settings):
+class TuningConfig(Settings):
     candidates: Annotated[int, Field(ge=1, le=1000)] = 32
     folds: Annotated[int, Field(ge=1, le=20)] = 5
     fit_rows: Annotated[int, Field(ge=1000)] = 100_000
 
 
-class Contest(Settings):
+class ComparisonConfig(Settings):
     candidate: str | None = None
     incumbent: str | None = None
 
@@ -112,13 +112,13 @@ class ThresholdPlan(Settings):
         return self.recall or 0.8
 
 
-class Compute(Settings):
+class ComputeConfig(Settings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["float32", "float16"] = "float32"
     scheduler: str | None = None
 
 
-class Prose(Settings):
+class ProseConfig(Settings):
     purpose: str | None = None
     assumptions: Several[str] = ()
     limits: Several[str] = ()
@@ -126,38 +126,40 @@ class Prose(Settings):
     shortcomings: Several[str] = ()
 
 
-class Branding(Settings):
+class ReportConfig(Settings):
     templates: Location | None = None
     logo: Location | None = None
     reference_docx: Location | None = None
 
 
-class Signing(Settings):
+class SigningConfig(Settings):
     key: Location | None = None
     public_key: Location | None = None
     certificate: Location | None = None
 
 
 class Config(Settings):
-    model: ModelCard
-    data: Data
+    model: ModelConfig
+    data: DataConfig
     windows: WindowPlan = Field(default_factory=WindowPlan)
-    embeddings: dict[Family, Embedding] = Field(default_factory=lambda: dict.fromkeys(FAMILIES, Embedding()))
-    tuning: Tuning = Field(default_factory=Tuning)
+    embeddings: dict[Family, EmbeddingConfig] = Field(
+        default_factory=lambda: dict.fromkeys(FAMILIES, EmbeddingConfig())
+    )
+    tuning: TuningConfig = Field(default_factory=TuningConfig)
     scores: Annotated[dict[Name, str], Field(max_length=30)] = {}
     higher_is_safer: Several[str] = ()
     train: bool = True
     challengers: Several[Challenger] = ()
     studies: Several[StudyName] = ()
-    comparison: Contest = Field(default_factory=Contest)
+    comparison: ComparisonConfig = Field(default_factory=ComparisonConfig)
     threshold: ThresholdPlan = Field(default_factory=ThresholdPlan)
     policy: Location | None = None
     lock: Location | None = None
     previous: Location | None = None
-    compute: Compute = Field(default_factory=Compute)
-    prose: Prose = Field(default_factory=Prose)
-    report: Branding = Field(default_factory=Branding)
-    signing: Signing = Field(default_factory=Signing)
+    compute: ComputeConfig = Field(default_factory=ComputeConfig)
+    prose: ProseConfig = Field(default_factory=ProseConfig)
+    report: ReportConfig = Field(default_factory=ReportConfig)
+    signing: SigningConfig = Field(default_factory=SigningConfig)
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 42
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
 

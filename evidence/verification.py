@@ -7,14 +7,14 @@ from pydantic import ValidationError, computed_field
 
 from ..core.errors import Refusal
 from .dossier import ATTESTATION, EVIDENCE, RESTRICTED, SIGNOFFS, Dossier, stays_inside
-from .record.base import Part
+from .record.base import RecordPart
 from .signing import signoff
 from .signing.attestation import SIGNOFF_PREDICATE, parse_statement
 from .signing.signoff import Opinion, Signoff, SignoffRole, State
 from .signing.trust import Trust, load_trust
 
 
-class Verification(Part):
+class Verification(RecordPart):
     path: str
     dossier_digest: str | None = None
     evidence_digest: str | None = None

@@ -10,13 +10,13 @@ from scipy.special import expit
 from ..core.config import ALL_HISTORY, Config, Family
 from ..core.progress import Progress
 from ..core.text import counted, listed
-from ..evidence.record.inputs import Sample, Search, Stage
+from ..evidence.record.inputs import Sample, Stage, TuningResult
 from ..evidence.record.judgements import Check
 from ..evidence.record.results import Probe, Study
 from ..validation.gates.environment import check_devices
-from ..validation.gates.inputs import Case
+from ..validation.gates.inputs import GateInputs
 from ..validation.rule import Rule
-from ..validation.score_table import Scoresheet
+from ..validation.score_table import ScoreTable
 from ..validation.statistics.logistic import Sigmoid, are_probabilities, fit_sigmoid, log_odds
 from ..validation.statistics.ranking import Bootstrap
 from . import probes
@@ -24,11 +24,11 @@ from .foundation.context import Checkpoint
 from .runtime import devices
 from .runtime.cache import Cache
 from .runtime.compute import Compute, Local
-from .runtime.runner import Workshop
+from .runtime.runner import TaskRunner
 from .studies import run_studies
 from .training.arms import embed_windows, train_arms
 from .training.challengers import CHALLENGERS
-from .training.data import Bench, Trained
+from .training.data import TrainedModel, TrainingData
 
 KEPT_RANKING = Rule(
     "calibration.ranking",
@@ -48,7 +48,7 @@ class Scoring:
     criteria: list[Check] = field(default_factory=list)
     scores: dict[str, np.ndarray] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
-    tuning: dict[str, Search] = field(default_factory=dict)
+    tuning: dict[str, TuningResult] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     drivers: list[Probe] = field(default_factory=list)
     stress: list[Probe] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Scoring:
     workers: list[str] = field(default_factory=list)
 
 
-def choose(config: Config, tuning: dict[str, Search]) -> tuple[str, str | None, str]:
+def choose(config: Config, tuning: dict[str, TuningResult]) -> tuple[str, str | None, str]:
     """The candidate, the incumbent, and how the candidate was chosen. No holdout figure is at hand here."""
     candidate, supplied = config.comparison.candidate, list(config.scores)
     rivals = [name for name in (*supplied, *[ALL_HISTORY, "raw"] * config.train) if name != candidate]
@@ -78,28 +78,32 @@ def choose(config: Config, tuning: dict[str, Search]) -> tuple[str, str | None, 
 
 
 def make_scores(
-    case: Case, checkpoints: dict[Family, Checkpoint], sheet: Scoresheet, store: Cache | None, progress: Progress
+    inputs: GateInputs,
+    checkpoints: dict[Family, Checkpoint],
+    score_table: ScoreTable,
+    store: Cache | None,
+    progress: Progress,
 ) -> Scoring:
     scoring, trained = Scoring(), {}
-    if case.config.train:
-        device = devices.local_device(case.config.compute.device)
-        with closing(_compute(case.config, device)) as compute:
-            bench = Bench(
-                case.config, case.dataset, case.split, checkpoints, Workshop(compute, store, progress), device
+    if inputs.config.train:
+        device = devices.local_device(inputs.config.compute.device)
+        with closing(_compute(inputs.config, device)) as compute:
+            training = TrainingData(
+                inputs.config, inputs.dataset, inputs.split, checkpoints, TaskRunner(compute, store, progress), device
             )
-            trained = _train(case, bench, sheet.bootstrap, scoring)
-            scoring.samples, scoring.members = list(bench.samples.values()), bench.members
-            scoring.precision = bench.precision
+            trained = _train(inputs, training, score_table.bootstrap, scoring)
+            scoring.samples, scoring.members = list(training.samples.values()), training.members
+            scoring.precision = training.float_type
             scoring.stages, scoring.devices, scoring.workers = (
-                bench.workshop.stages,
-                bench.workshop.devices,
+                training.runner.stages,
+                training.runner.devices,
                 compute.workers,
             )
-        on_cpu = [name for name in case.config.challengers if name not in case.config.families]
+        on_cpu = [name for name in inputs.config.challengers if name not in inputs.config.families]
         judged = {stage: used for stage, used in scoring.devices.items() if stage.split()[-1] not in on_cpu}
-        scoring.checks += [check_devices(case.config.compute.device, judged)] if judged else []
+        scoring.checks += [check_devices(inputs.config.compute.device, judged)] if judged else []
     if not any(check.blocks for check in scoring.checks):
-        _calibrate(case, trained, sheet, scoring)
+        _calibrate(inputs, trained, score_table, scoring)
     return scoring
 
 
@@ -111,35 +115,37 @@ def _compute(config: Config, device: str) -> Compute:
     return Cluster(config.compute.scheduler, config.compute.device)
 
 
-def _train(case: Case, bench: Bench, holdout: Bootstrap, scoring: Scoring) -> dict[str, Trained]:
-    blocks, scoring.checks = embed_windows(bench)
+def _train(inputs: GateInputs, training: TrainingData, holdout: Bootstrap, scoring: Scoring) -> dict[str, TrainedModel]:
+    blocks, scoring.checks = embed_windows(training)
     if any(check.blocks for check in scoring.checks):
         return {}
-    trained = train_arms(bench, blocks, case.first_rows)
+    trained = train_arms(training, blocks, inputs.first_rows)
     for name, challenger in CHALLENGERS.items():
-        if name in case.config.challengers:
-            trained[name] = challenger(bench, trained)
-    scoring.studies, from_studies = run_studies(bench, holdout, trained)
+        if name in inputs.config.challengers:
+            trained[name] = challenger(training, trained)
+    scoring.studies, from_studies = run_studies(training, holdout, trained)
     trained |= from_studies
     scoring.tuning = {name: model.search for name, model in trained.items() if model.search}
-    if subject := trained.get(choose(case.config, scoring.tuning)[0]):
+    if subject := trained.get(choose(inputs.config, scoring.tuning)[0]):
         scoring.drivers, scoring.stress = (
-            probes.drivers(bench, holdout, subject),
-            probes.stress(bench, holdout, subject),
+            probes.drivers(training, holdout, subject),
+            probes.stress(training, holdout, subject),
         )
     scoring.seconds = {name: round(model.seconds, 3) for name, model in trained.items()}
     scoring.files = {name: content for model in trained.values() for name, content in model.files.items()}
-    scoring.files["features.json"] = json.dumps(bench.codebook, indent=1).encode()
+    scoring.files["features.json"] = json.dumps(training.codebook, indent=1).encode()
     return trained
 
 
-def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scoring: Scoring) -> None:
+def _calibrate(inputs: GateInputs, trained: dict[str, TrainedModel], score_table: ScoreTable, scoring: Scoring) -> None:
     maps: dict[str, Sigmoid] = {}
     merged = []
 
     def calibrated(name: str, margins: np.ndarray) -> np.ndarray:
         maps[name] = fit_sigmoid(
-            margins[: sheet.first_holdout], sheet.calibration("label") == 1, sheet.calibration("weight")
+            margins[: score_table.first_holdout],
+            score_table.calibration("label") == 1,
+            score_table.calibration("weight"),
         )
         ordered = np.unique(margins)
         if (np.diff(maps[name](ordered)) <= 0)[np.diff(ordered) > 1e-9].any():
@@ -151,9 +157,9 @@ def _calibrate(case: Case, trained: dict[str, Trained], sheet: Scoresheet, scori
         for view, margins in (("base", model.margins), ("refit", model.refit)):
             if margins is not None:
                 scoring.scores[f"{name}:{view}"] = expit(margins.astype(np.float64))
-    for name, column in case.dataset.scores.items():
-        given = column[case.split.judged]
-        if name in case.config.higher_is_safer:
+    for name, column in inputs.dataset.scores.items():
+        given = column[inputs.split.judged]
+        if name in inputs.config.higher_is_safer:
             given = 1 - given if are_probabilities(given) else -given
         margins = log_odds(given) if are_probabilities(given) else given
         scoring.scores |= {name: given, f"{name}:calibrated": calibrated(f"{name}:calibrated", margins)}

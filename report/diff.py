@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from pydantic import computed_field
 
-from ..evidence.record.base import Part
+from ..evidence.record.base import RecordPart
 from ..evidence.record.judgements import Change, Changes
 from ..evidence.verification import Verification
 from .wording import ABSENT, movement, review_sentence, turnover_sentence
 
 
-class Side(Part):
+class Side(RecordPart):
     label: str
     verification: Verification
 
@@ -23,7 +23,7 @@ class Side(Part):
         return f"intact, sealed by {found.signer}{signed}"
 
 
-class Diff(Part):
+class Diff(RecordPart):
     old: Side
     new: Side
     changes: Changes | None

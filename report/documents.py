@@ -25,7 +25,7 @@ STYLING = ("page.html", "page.css", "page.typ", "page.lua")
 
 
 @dataclass(frozen=True)
-class Look:
+class Theme:
     """A team's own templates, logo and reference DOCX. They come from the caller, never from a dossier."""
 
     templates: Path | None = None
@@ -33,7 +33,7 @@ class Look:
     reference_docx: Path | None = None
 
     @classmethod
-    def of(cls, config: Config) -> "Look":
+    def of(cls, config: Config) -> "Theme":
         return cls(**{key: config.locate(path) for key, path in config.report.model_dump(exclude_none=True).items()})
 
     def __post_init__(self) -> None:
@@ -49,7 +49,7 @@ class Look:
 
 
 def make_documents(
-    name: str, record: Record, values: Mapping[str, Any], formats: Sequence[str], look: Look, quarto: Quarto
+    name: str, record: Record, values: Mapping[str, Any], formats: Sequence[str], theme: Theme, quarto: Quarto
 ) -> dict[str, bytes]:
     """`<name>.<format>` for each format, from the template `<name>.qmd.j2`."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -62,7 +62,7 @@ def make_documents(
             return stem
 
         exhibits = markdown.Exhibits(draw)
-        logo = look.logo and Path(shutil.copyfile(look.logo, source / f"logo{look.logo.suffix.lower()}")).name
+        logo = theme.logo and Path(shutil.copyfile(theme.logo, source / f"logo{theme.logo.suffix.lower()}")).name
         given = {
             "r": record,
             "logo": logo,
@@ -70,12 +70,12 @@ def make_documents(
             "figure": exhibits.figure,
             "leading_models": figures.leading_models,
         }
-        (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", look, {**given, **values}), "utf-8")
+        (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", theme, {**given, **values}), "utf-8")
         for file in STYLING:
-            shutil.copyfile(next(folder / file for folder in look.folders if (folder / file).exists()), source / file)
+            shutil.copyfile(next(folder / file for folder in theme.folders if (folder / file).exists()), source / file)
         settings = (PACKAGE / "_quarto.yml").read_text()
-        if look.reference_docx:
-            shutil.copyfile(look.reference_docx, source / "reference.docx")
+        if theme.reference_docx:
+            shutil.copyfile(theme.reference_docx, source / "reference.docx")
             settings += "reference-doc: reference.docx\n"
         (source / "_quarto.yml").write_text(settings)
 
@@ -87,7 +87,7 @@ def make_documents(
             if not (folder / f"{name}.{kind}").exists():
                 raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
             content = (folder / f"{name}.{kind}").read_bytes()
-            return word.in_house_style(content) if kind == "docx" and not look.reference_docx else content
+            return word.in_house_style(content) if kind == "docx" and not theme.reference_docx else content
 
         with ThreadPoolExecutor(len(formats)) as pool:
             return {
@@ -95,9 +95,9 @@ def make_documents(
             }
 
 
-def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
+def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(look.folders),
+        loader=jinja2.FileSystemLoader(theme.folders),
         autoescape=True,
         finalize=markdown.inert,
         undefined=jinja2.StrictUndefined,
@@ -120,13 +120,13 @@ def _fill(template: str, look: Look, values: Mapping[str, Any]) -> str:
 
 
 def report_documents(
-    record: Record, digest: str, formats: Sequence[str], look: Look, quarto: Quarto
+    record: Record, digest: str, formats: Sequence[str], theme: Theme, quarto: Quarto
 ) -> dict[str, bytes]:
-    return make_documents("report", record, {"digest": digest}, formats, look, quarto)
+    return make_documents("report", record, {"digest": digest}, formats, theme, quarto)
 
 
 def write_documents(
-    name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, look: Look
+    name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, theme: Theme
 ) -> list[Path]:
     formats = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
     if not formats or set(formats) - set(FORMATS):
@@ -134,7 +134,7 @@ def write_documents(
     require_outside(out)
     for path in (out / f"{name}.{kind}" for kind in formats if (out / f"{name}.{kind}").exists()):
         raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
-    documents = make_documents(name, record, values, formats, look, find_quarto())
+    documents = make_documents(name, record, values, formats, theme, find_quarto())
     for file, content in documents.items():
         write_whole(out / file, content)
     return [out / file for file in documents]

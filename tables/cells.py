@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..core import machine
-from ..core.config import Read
+from ..core.config import ReadConfig
 from ..core.errors import InputError
 from ..core.text import suggestion
 from .formats import Sheet, name_key
@@ -23,7 +23,7 @@ _NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.t
 
 
 class Cells:
-    def __init__(self, name: str, sheet: Sheet, settings: Read) -> None:
+    def __init__(self, name: str, sheet: Sheet, settings: ReadConfig) -> None:
         self.name, self.table, self.separator, self.settings = name, sheet.table, sheet.separator, settings
         self.notes = list(sheet.notes)
         self.names: list[str] = sheet.table.column_names

@@ -17,7 +17,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from ..core import machine
-from ..core.config import Read
+from ..core.config import ReadConfig
 from ..core.errors import InputError
 from ..core.text import counted, listed, suggestion
 from .source import Source, expand, expansion_limit, too_expanded
@@ -41,7 +41,7 @@ def name_key(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).replace("\u200b", "").casefold().split())
 
 
-def read_sheet(source: Source, settings: Read, target: str | None) -> Sheet:
+def read_sheet(source: Source, settings: ReadConfig, target: str | None) -> Sheet:
     name, content = expand(*next(iter(source.files.items())))
     if not content or content.isspace():
         raise InputError(f"{source.name} is empty. Export the table again.")
@@ -81,7 +81,7 @@ def _parquet(files: dict[str, bytes]) -> Sheet:
     return Sheet(whole, ["Parquet" + (f", in {len(files)} files" if len(files) > 1 else "")])
 
 
-def _header_row(rows: Sequence[Sequence[Any]], settings: Read, target: str | None) -> int:
+def _header_row(rows: Sequence[Sequence[Any]], settings: ReadConfig, target: str | None) -> int:
     """The first row that names the target, among those that are about as full as a row of data."""
     filled = [sum(bool(str(cell).strip()) for cell in row) for row in rows]
     full = [at for at, cells in enumerate(filled) if cells > max(filled) / 2] or [0]
@@ -106,7 +106,7 @@ def _sniff_separator(name: str, head: list[str]) -> str:
         memory.rm(path)
 
 
-def _delimited(name: str, content: bytes, settings: Read, target: str | None) -> Sheet:
+def _delimited(name: str, content: bytes, settings: ReadConfig, target: str | None) -> Sheet:
     try:
         content = content.decode(settings.encoding).encode()
     except (UnicodeError, LookupError) as error:
@@ -177,7 +177,7 @@ def _parse_rows(name: str, body: pa.Buffer, width: int, separator: str, above: i
     return table
 
 
-def _spreadsheet(name: str, content: bytes, settings: Read, target: str | None) -> Sheet:
+def _spreadsheet(name: str, content: bytes, settings: ReadConfig, target: str | None) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -12,12 +12,12 @@ from ..core.periods import Clock, period
 from ..evidence.record.base import Estimate
 from ..evidence.record.results import Comparison, Diagnostics, Metrics, ModelResult, Pair, Threshold, Verdict, View
 from .policy import Policy
-from .score_table import Scoresheet
+from .score_table import ScoreTable
 from .statistics.calibration import calibration, losses
 from .statistics.drift import SCORE_QUANTILES, numeric_bins, stability
 from .statistics.intervals import ALPHA, share, subset, weighted_mean
 from .statistics.logistic import are_probabilities
-from .statistics.queue import Ranked
+from .statistics.queue import RankedScores
 from .statistics.ranking import Resampled
 from .statistics.slices import Slicer, groups_of, period_edges
 
@@ -28,7 +28,7 @@ DAY = 86_400
 
 
 @dataclass(frozen=True)
-class Brief:
+class EvaluationPlan:
     """What was settled before any holdout label was read."""
 
     candidate: str
@@ -48,12 +48,18 @@ class Assessment:
     diagnostics: Diagnostics
 
 
-def assess(sheet: Scoresheet, brief: Brief) -> Assessment:
-    _ = sheet.bootstrap.draws  # made once, before the threads share them
+def assess(score_table: ScoreTable, plan: EvaluationPlan) -> Assessment:
+    _ = score_table.bootstrap.draws  # made once, before the threads share them
     with ThreadPoolExecutor(2) as pool:
-        judged = dict(zip(sheet.models, pool.map(lambda name: _judge(sheet, brief, name), sheet.models), strict=True))
+        judged = dict(
+            zip(
+                score_table.models,
+                pool.map(lambda name: _judge(score_table, plan, name), score_table.models),
+                strict=True,
+            )
+        )
     models = {name: result for name, (result, _) in judged.items()}
-    minimum = brief.policy.criteria.min_gain
+    minimum = plan.policy.criteria.min_gain
 
     def pair(name: str, incumbent: str, alpha: float) -> Pair:
         difference = (judged[name][1] - judged[incumbent][1]).spread.symmetric(alpha)
@@ -65,18 +71,18 @@ def assess(sheet: Scoresheet, brief: Brief) -> Assessment:
         return Pair(candidate=name, incumbent=incumbent, difference=difference, verdict=decided)
 
     comparison, exploratory = None, []
-    if incumbent := brief.incumbent:
-        spread = (judged[brief.candidate][1] - judged[incumbent][1]).spread
+    if incumbent := plan.incumbent:
+        spread = (judged[plan.candidate][1] - judged[incumbent][1]).spread
         detectable = float(((spread.quantile(1 - ALPHA / 2) + spread.quantile(POWER)) * spread.errors).max())
         comparison = Comparison(
-            **dict(pair(brief.candidate, incumbent, ALPHA)),
-            chosen=brief.chosen,
+            **dict(pair(plan.candidate, incumbent, ALPHA)),
+            chosen=plan.chosen,
             minimum_gain=minimum,
             detectable_gain=max(detectable, minimum),
         )
-        others = [n for n, each in models.items() if each.view == "headline" and n not in (brief.candidate, incumbent)]
+        others = [n for n, each in models.items() if each.view == "headline" and n not in (plan.candidate, incumbent)]
         exploratory = [pair(name, incumbent, ALPHA / len(others)) for name in others]
-    return Assessment(models, comparison, exploratory, _diagnose(sheet, brief, models[brief.candidate]))
+    return Assessment(models, comparison, exploratory, _diagnose(score_table, plan, models[plan.candidate]))
 
 
 def verdict(difference: Estimate, minimum: float) -> Verdict:
@@ -90,13 +96,13 @@ def _view(name: str) -> View:
     return views.get(name[name.rfind(":") :], "headline")
 
 
-def _judge(sheet: Scoresheet, brief: Brief, name: str) -> tuple[ModelResult, Resampled]:
-    holdout, score, criteria, view = sheet.bootstrap, sheet.holdout(name), brief.policy.criteria, _view(name)
+def _judge(score_table: ScoreTable, plan: EvaluationPlan, name: str) -> tuple[ModelResult, Resampled]:
+    holdout, score, criteria, view = score_table.bootstrap, score_table.holdout(name), plan.policy.criteria, _view(name)
     positive, weight, clusterings = holdout.positive, holdout.weight, holdout.clusterings
     resampled, auc = holdout.rank(score)
-    ranked = Ranked.of(positive, score, weight)
+    ranked = RankedScores.of(positive, score, weight)
     brier = log_loss = calibrated = None
-    if are_probabilities(sheet.frame[name].to_numpy()):
+    if are_probabilities(score_table.frame[name].to_numpy()):
         brier, log_loss = (weighted_mean(loss, weight, clusterings) for loss in losses(positive, score))
         calibrated = calibration(positive, score, weight, clusterings, ranked, tolerance=criteria.calibration_tolerance)
     metrics = Metrics(
@@ -108,11 +114,11 @@ def _judge(sheet: Scoresheet, brief: Brief, name: str) -> tuple[ModelResult, Res
     prevalence = ranked.caught[-1] / ranked.alerts[-1]
     result = ModelResult(
         view=view,
-        supplied=name.removesuffix(":calibrated") in brief.supplied,
+        supplied=name.removesuffix(":calibrated") in plan.supplied,
         skilled=metrics.roc_auc.low > criteria.min_roc_auc
         or metrics.average_precision.low > criteria.min_lift * prevalence,
         holdout=metrics,
-        threshold=_threshold(sheet, brief, name),
+        threshold=_threshold(score_table, plan, name),
         calibration=calibrated,
         hindsight=ranked.hindsight(),
         curve=ranked.curve(name) if view == "headline" else None,
@@ -120,21 +126,27 @@ def _judge(sheet: Scoresheet, brief: Brief, name: str) -> tuple[ModelResult, Res
     return result, resampled
 
 
-def _threshold(sheet: Scoresheet, brief: Brief, name: str) -> Threshold:
-    before = Ranked.of(sheet.calibration("label") == 1, sheet.calibration(name), sheet.calibration("weight"))
-    cut = before.threshold(brief.threshold)
-    positive, weight, clusterings = sheet.bootstrap.positive, sheet.bootstrap.weight, sheet.bootstrap.clusterings
-    alert = sheet.holdout(name) >= cut
+def _threshold(score_table: ScoreTable, plan: EvaluationPlan, name: str) -> Threshold:
+    before = RankedScores.of(
+        score_table.calibration("label") == 1, score_table.calibration(name), score_table.calibration("weight")
+    )
+    cut = before.threshold(plan.threshold)
+    positive, weight, clusterings = (
+        score_table.bootstrap.positive,
+        score_table.bootstrap.weight,
+        score_table.bootstrap.clusterings,
+    )
+    alert = score_table.holdout(name) >= cut
 
     def among(rows: np.ndarray, hit: np.ndarray, size: np.ndarray) -> Estimate | None:
         return share(hit[rows], size[rows], subset(clusterings, rows))
 
     value_caught = None
-    if "amount" in sheet.frame:
-        value_caught = among(positive, alert, weight * np.nan_to_num(np.abs(sheet.holdout("amount"))))
+    if "amount" in score_table.frame:
+        value_caught = among(positive, alert, weight * np.nan_to_num(np.abs(score_table.holdout("amount"))))
     alerts, recall, rate = float(weight[alert].sum()), among(positive, alert, weight), share(alert, weight, clusterings)
     assert recall and rate
-    days = _days(sheet.holdout("time")) if brief.clock == "dates" else None
+    days = _days(score_table.holdout("time")) if plan.clock == "dates" else None
     return Threshold(
         value=cut,
         in_sample=_view(name) == "refit",
@@ -154,30 +166,30 @@ def _days(time: np.ndarray) -> float | None:
     return float(time[-1] - time[0] + np.median(steps[steps > 0])) / DAY if steps.any() else None
 
 
-def _diagnose(sheet: Scoresheet, brief: Brief, result: ModelResult) -> Diagnostics:
-    name, holdout, least = brief.candidate, sheet.bootstrap, brief.policy.min_group_rows
+def _diagnose(score_table: ScoreTable, plan: EvaluationPlan, result: ModelResult) -> Diagnostics:
+    name, holdout, least = plan.candidate, score_table.bootstrap, plan.policy.min_group_rows
     probabilities = name if result.calibration else f"{name}:calibrated"
-    score, time = sheet.holdout(name), sheet.holdout("time")
+    score, time = score_table.holdout(name), score_table.holdout("time")
     slicer = Slicer(
-        holdout, score, sheet.holdout(probabilities), score >= result.threshold.value, brief.policy.criteria
+        holdout, score, score_table.holdout(probabilities), score >= result.threshold.value, plan.policy.criteria
     )
     wanted = int(np.clip(holdout.positive.sum() // POSITIVES_A_PERIOD, 1, MAX_PERIODS))
     edges = list(pairwise(period_edges(time, wanted, min_rows=least)))
-    periods = {period(time[start], time[stop - 1], brief.clock): np.arange(start, stop) for start, stop in edges}
-    segments = {column: groups_of(values, least) for column, values in sheet.holdout_groups("segment/").items()}
-    histories = {column: groups_of(values, least) for column, values in sheet.holdout_groups("history/").items()}
+    periods = {period(time[start], time[stop - 1], plan.clock): np.arange(start, stop) for start, stop in edges}
+    segments = {column: groups_of(values, least) for column, values in score_table.holdout_groups("segment/").items()}
+    histories = {column: groups_of(values, least) for column, values in score_table.holdout_groups("history/").items()}
 
-    bins = numeric_bins(sheet.frame[name].to_numpy(), sheet.calibration(name), SCORE_QUANTILES)
-    first = sheet.first_holdout
+    bins = numeric_bins(score_table.frame[name].to_numpy(), score_table.calibration(name), SCORE_QUANTILES)
+    first = score_table.first_holdout
     before, after = (
-        np.bincount(bins[:first], sheet.calibration("weight"), 32),
+        np.bincount(bins[:first], score_table.calibration("weight"), 32),
         np.bincount(bins[first:], holdout.weight, 32),
     )
     psi, beyond_noise = stability(before, after, (first, len(score)), ALPHA)
     return Diagnostics(
         model=name,
         probabilities=probabilities,
-        resampled_by=sheet.entities,
+        resampled_by=score_table.entities,
         score_psi=psi,
         score_drift_beyond_noise=beyond_noise,
         periods=slicer(periods, comparisons=len(periods)),

@@ -27,7 +27,7 @@ _running: list[subprocess.Popen] = []
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExpectationResult:
     status: "Status"
     unexpected: int | None
 
@@ -57,7 +57,7 @@ def stop() -> None:
             worker.communicate()
 
 
-def validate(batches: Sequence[tuple[Any, Sequence[Expectation]]]) -> list[list[Outcome]]:
+def validate(batches: Sequence[tuple[Any, Sequence[Expectation]]]) -> list[list[ExpectationResult]]:
     """Each frame's outcomes, in the order of its expectations. With None for a frame, they are only built."""
     with _lock:
         worker = start()
@@ -71,9 +71,9 @@ def validate(batches: Sequence[tuple[Any, Sequence[Expectation]]]) -> list[list[
             raise
     if isinstance(answer, str):
         raise ValueError(answer)
-    return [[Outcome(*outcome) for outcome in batch] for batch in answer]
+    return [[ExpectationResult(*outcome) for outcome in batch] for batch in answer]
 
 
-def worst(outcomes: Sequence[Outcome]) -> "Status":
+def worst(outcomes: Sequence[ExpectationResult]) -> "Status":
     statuses = {outcome.status for outcome in outcomes}
     return "errored" if "errored" in statuses else "failed" if "failed" in statuses else "passed"

@@ -8,14 +8,14 @@ from ..core.files import read_input, sha256
 from ..core.settings import parse_yaml
 from ..evidence.record.inputs import PolicyFacts
 from .policy import DEFAULT, Policy, policy_from
-from .suite import Expected, parse_suite
+from .suite import SuiteEntry, parse_suite
 
 
 @dataclass(frozen=True)
 class LoadedPolicy:
     rules: Policy
     facts: PolicyFacts
-    suite: tuple[Expected, ...] = ()
+    suite: tuple[SuiteEntry, ...] = ()
 
 
 def load_policy(path: Path | None) -> LoadedPolicy:

@@ -8,21 +8,21 @@ from pydantic_core import to_jsonable_python
 
 from ..core.config import ThresholdPlan
 from ..evidence.record import Record
-from .assessment import Brief, assess
+from .assessment import EvaluationPlan, assess
 from .criteria import apply_criteria
 from .policy import policy_from
 from .recording import holdout_digest
-from .score_table import Scoresheet
+from .score_table import ScoreTable
 
 RELATIVE, ABSOLUTE = 1e-4, 1e-7  # draws are summed in float32, in an order that may differ between machines
 WORDING = ("reason", "chosen", "rule", "name")
 
 
-def recompute(record: Record, sheet: Scoresheet) -> tuple[int, list[str]]:
+def recompute(record: Record, score_table: ScoreTable) -> tuple[int, list[str]]:
     """How many figures were compared, and those that differ."""
     assert record.diagnostics
     policy, comparison = policy_from(record.policy.values), record.comparison
-    brief = Brief(
+    plan = EvaluationPlan(
         candidate=record.diagnostics.model,
         incumbent=comparison.incumbent if comparison else None,
         chosen="",
@@ -31,13 +31,15 @@ def recompute(record: Record, sheet: Scoresheet) -> tuple[int, list[str]]:
         clock=record.data.clock,
         policy=policy,
     )
-    if set(sheet.models) != set(record.models):
+    if set(score_table.models) != set(record.models):
         return 0, ["the record and the stored scores name different models"]
-    again = to_jsonable_python(assess(sheet, brief))
+    again = to_jsonable_python(assess(score_table, plan))
     again["data"] = {
-        "holdout_digest": holdout_digest(sheet.holdout("time"), sheet.holdout("label") == 1, sheet.holdout("weight"))
+        "holdout_digest": holdout_digest(
+            score_table.holdout("time"), score_table.holdout("label") == 1, score_table.holdout("weight")
+        )
     }
-    labels = {"calibration": sheet.calibration("label"), "holdout": sheet.holdout("label")}
+    labels = {"calibration": score_table.calibration("label"), "holdout": score_table.holdout("label")}
     again["windows"] = {name: {"rows": len(each), "positives": int(each.sum())} for name, each in labels.items()}
     again["criteria"] = {check.id: check.status for check in apply_criteria(record, policy.criteria)}
     stored = record.model_dump(mode="json") | {"criteria": {check.id: check.status for check in record.criteria}}

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.config import ThresholdPlan
 from ..core.files import sha256
 from ..core.text import percent
-from ..evidence.record import Card, Record
+from ..evidence.record import ModelCard, Record
 from ..evidence.record.inputs import DataFacts, Feature, Fold, Run, Window
 from ..evidence.record.judgements import Check
-from .gates.inputs import Case
+from .gates.inputs import GateInputs
 
 
 def rows_digest(*columns: np.ndarray) -> str:
@@ -31,8 +31,8 @@ def threshold_rule(plan: ThresholdPlan) -> str:
     )
 
 
-def opening_record(case: Case, checks: list[Check], run: Run) -> Record:
-    config, data, split, holdout = case.config, case.dataset, case.split, case.split.holdout
+def opening_record(inputs: GateInputs, checks: list[Check], run: Run) -> Record:
+    config, data, split, holdout = inputs.config, inputs.dataset, inputs.split, inputs.split.holdout
 
     def window(rows: slice) -> Window:
         time, weight, positive = data.time[rows][np.isfinite(data.time[rows])], data.weight[rows], data.positive[rows]
@@ -49,7 +49,7 @@ def opening_record(case: Case, checks: list[Check], run: Run) -> Record:
     return Record(
         format=1,
         run=run,
-        model=Card(
+        model=ModelCard(
             **config.model.model_dump(exclude={"event"}),
             event=config.event,
             purpose=prose.purpose,
@@ -58,9 +58,9 @@ def opening_record(case: Case, checks: list[Check], run: Run) -> Record:
             monitoring=prose.monitoring,
         ),
         config=config.recorded(),
-        policy=case.policy.facts,
-        environment=case.environment,
-        weights=case.weights,
+        policy=inputs.policy.facts,
+        environment=inputs.environment,
+        weights=inputs.weights,
         data=DataFacts(
             source=data.source,
             sha256=data.sha256,

@@ -16,14 +16,14 @@ HISTORIES = ("new", "seen before, never positive", "positive before")
 
 
 @dataclass(frozen=True)
-class Scoresheet:
+class ScoreTable:
     """Calibration rows, then holdout rows, each in time order."""
 
     frame: pd.DataFrame
     seed: int
 
     @classmethod
-    def blank(cls, dataset: Dataset, split: Split, seed: int) -> "Scoresheet":
+    def blank(cls, dataset: Dataset, split: Split, seed: int) -> "ScoreTable":
         rows = split.judged
         window = pd.Categorical.from_codes(
             (rows >= split.holdout.start).astype(np.int8), pd.Index(["calibration", "holdout"])
@@ -52,16 +52,18 @@ class Scoresheet:
         return cls(pd.DataFrame(columns), seed)
 
     @classmethod
-    def from_bytes(cls, content: bytes, seed: int) -> "Scoresheet":
+    def from_bytes(cls, content: bytes, seed: int) -> "ScoreTable":
         return cls(pd.read_parquet(io.BytesIO(content)), seed)
 
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
 
-    def with_scores(self, scores: Mapping[str, np.ndarray]) -> "Scoresheet":
-        sheet = Scoresheet(pd.concat([self.frame, pd.DataFrame(dict(scores), dtype=np.float64)], axis=1), self.seed)
-        vars(sheet)["bootstrap"] = self.bootstrap  # the same rows keep the same draws
-        return sheet
+    def with_scores(self, scores: Mapping[str, np.ndarray]) -> "ScoreTable":
+        score_table = ScoreTable(
+            pd.concat([self.frame, pd.DataFrame(dict(scores), dtype=np.float64)], axis=1), self.seed
+        )
+        vars(score_table)["bootstrap"] = self.bootstrap  # the same rows keep the same draws
+        return score_table
 
     @property
     def models(self) -> list[str]:

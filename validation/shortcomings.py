@@ -27,8 +27,8 @@ def shortcomings(record: Record, config: Config) -> list[Shortcoming]:
 def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
     event, holdout, calibration = record.model.event, record.windows["holdout"], record.windows["calibration"]
     if record.subject and holdout.positives < FEW_POSITIVES:
-        precision = record.subject.holdout.average_precision
-        width = fixed(precision.high - precision.low, 2)
+        average_precision = record.subject.holdout.average_precision
+        width = fixed(average_precision.high - average_precision.low, 2)
         yield (
             "few-positives",
             f"With {counted(holdout.positives, event)} in the holdout, the interval of average precision is "

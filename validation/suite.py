@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Expected:
+class SuiteEntry:
     kind: str
     arguments: dict[str, Any]
     blocks: bool
@@ -27,12 +27,12 @@ class Expected:
         return [*named, *self.arguments.get("column_list", [])]
 
 
-def parse_suite(content: bytes, path: Path) -> tuple[Expected, ...]:
+def parse_suite(content: bytes, path: Path) -> tuple[SuiteEntry, ...]:
     """A suite as Great Expectations writes it: `expectations`, each with `type`, `kwargs` and perhaps `severity`."""
     parse_yaml(content, path)  # for its limits and its messages
     try:
         entries = (json.loads if path.suffix == ".json" else yaml.safe_load)(content)["expectations"]
-        suite = tuple(Expected(e["type"], e["kwargs"], e.get("severity", "critical") == "critical") for e in entries)
+        suite = tuple(SuiteEntry(e["type"], e["kwargs"], e.get("severity", "critical") == "critical") for e in entries)
         validate([(None, [(each.kind, each.arguments) for each in suite])])
     except (ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
         shape = "It needs a list `expectations`, each with `type` and `kwargs`."

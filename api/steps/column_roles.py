@@ -13,7 +13,7 @@ from ...tables.features import read_feature
 from ...tables.labels import read_labels
 from ...tables.times import AmbiguousTime, looks_like_dates, read_times
 from ...validation.policy import policy_from
-from ...validation.statistics.leakage import lone_auc
+from ...validation.statistics.leakage import single_feature_auc
 
 FILL_IN = "FILL IN"
 TARGET_WORDS = (
@@ -180,7 +180,7 @@ def _leaks(features: dict[str, Any], positive: np.ndarray, time: np.ndarray | No
         return {}
     limit = policy_from({}).gates.leak_auc
     aucs = {
-        name: lone_auc(pd.Series(values[rows]), positive[rows])
+        name: single_feature_auc(pd.Series(values[rows]), positive[rows])
         for name, values in features.items()
         if values is not None
     }

@@ -16,18 +16,18 @@ from ...pipeline.runtime.cache import Cache
 from ...pipeline.runtime.estimate import require_room
 from ...pipeline.scoring import choose, make_scores
 from ...validation import expectations
-from ...validation.assessment import Brief, assess
+from ...validation.assessment import EvaluationPlan, assess
 from ...validation.changes import compare
 from ...validation.criteria import apply_criteria
 from ...validation.findings import findings
 from ...validation.gates import run_gates
-from ...validation.gates.inputs import Case
+from ...validation.gates.inputs import GateInputs
 from ...validation.policy_file import LoadedPolicy, load_policy
 from ...validation.recording import opening_record
-from ...validation.score_table import Scoresheet
+from ...validation.score_table import ScoreTable
 from ...validation.shortcomings import shortcomings
 from ...validation.statistics.drift import data_drift
-from .inputs import take_in
+from .inputs import load_inputs
 
 
 def _leave_gates() -> None:
@@ -41,16 +41,16 @@ def policy_of(config: Config) -> LoadedPolicy:
 
 def gated(
     config: Config, policy: LoadedPolicy, quarto: str | None, progress: Progress
-) -> tuple[Case, dict[Family, Checkpoint], list[Check]]:
+) -> tuple[GateInputs, dict[Family, Checkpoint], list[Check]]:
     progress("Reading and gates", 0, 2)
     expectations.start()
-    case, checkpoints = take_in(config, policy, quarto)
+    inputs, checkpoints = load_inputs(config, policy, quarto)
     machine.release_freed_memory()
     progress("Reading and gates", 1, 2)
-    checks = run_gates(case)
+    checks = run_gates(inputs)
     _leave_gates()
     progress("Reading and gates", 2, 2)
-    return case, checkpoints, checks
+    return inputs, checkpoints, checks
 
 
 def gather_evidence(
@@ -63,24 +63,24 @@ def gather_evidence(
 ) -> tuple[Record, dict[str, bytes]]:
     """The record, and the restricted files."""
     started, clock = datetime.now(UTC).replace(microsecond=0), time.perf_counter()
-    case, checkpoints, checks = gated(config, policy, quarto, progress)
+    inputs, checkpoints, checks = gated(config, policy, quarto, progress)
     commit, dirty = machine.git_state(config.folder)
     run_id = f"{started:%Y%m%d}-{secrets.token_hex(3)}"
     facts = Run(id=run_id, started=started, seconds=0, folder=".", git_commit=commit, git_dirty=dirty)
-    record, files = opening_record(case, checks, facts), {}
+    record, files = opening_record(inputs, checks, facts), {}
     if not record.blocked:
-        require_room(case)
-        record, files = _with_models(record, case, checkpoints, store, progress)
+        require_room(inputs)
+        record, files = _with_models(record, inputs, checkpoints, store, progress)
     facts = record.run.model_copy(update={"seconds": round(time.perf_counter() - clock, 1)})
     return _conclude(record.model_copy(update={"run": facts}), config, policy, files, previous), files
 
 
 def _with_models(
-    record: Record, case: Case, checkpoints: dict[Family, Checkpoint], store: Cache | None, progress: Progress
+    record: Record, inputs: GateInputs, checkpoints: dict[Family, Checkpoint], store: Cache | None, progress: Progress
 ) -> tuple[Record, dict[str, bytes]]:
-    config, rules = case.config, case.policy.rules
-    sheet = Scoresheet.blank(case.dataset, case.split, config.seed)
-    made = make_scores(case, checkpoints, sheet, store, progress)
+    config, rules = inputs.config, inputs.policy.rules
+    score_table = ScoreTable.blank(inputs.dataset, inputs.split, config.seed)
+    made = make_scores(inputs, checkpoints, score_table, store, progress)
     accounts = {"stages": made.stages, "model_seconds": made.seconds, "workers": made.workers}
     used = {
         name: each.model_copy(update={"members": made.members.get(name, each.members)})
@@ -97,15 +97,15 @@ def _with_models(
     if record.blocked:
         return record, {}
     progress("Judging the scores", 0, 1)
-    sheet = sheet.with_scores(made.scores)
-    brief = Brief(*choose(config, made.tuning), config.scores, config.threshold, case.dataset.clock, rules)
+    score_table = score_table.with_scores(made.scores)
+    plan = EvaluationPlan(*choose(config, made.tuning), config.scores, config.threshold, inputs.dataset.clock, rules)
     parts = {name: getattr(made, name) for name in ("samples", "tuning", "drivers", "stress", "studies")}
     record = record.model_copy(
-        update=parts | vars(assess(sheet, brief)) | {"drift": data_drift(case.dataset, case.split)}
+        update=parts | vars(assess(score_table, plan)) | {"drift": data_drift(inputs.dataset, inputs.split)}
     )
     record = record.model_copy(update={"criteria": apply_criteria(record, rules.criteria) + made.criteria})
     progress("Judging the scores", 1, 1)
-    return record, {SCORES: sheet.to_bytes()} | {
+    return record, {SCORES: score_table.to_bytes()} | {
         f"restricted/models/{name}": content for name, content in made.files.items()
     }
 

@@ -5,7 +5,7 @@ from importlib import metadata
 
 from ...core import machine
 from ...core.config import ALL_HISTORY, Config, Family
-from ...evidence.record.inputs import Environment, Weights
+from ...evidence.record.inputs import CheckpointFacts, Environment
 from ...pipeline.foundation.checkpoints import find_checkpoint
 from ...pipeline.foundation.context import Checkpoint
 from ...pipeline.models.learners import require_installed
@@ -14,17 +14,19 @@ from ...pipeline.runtime.runner import software
 from ...tables.loading import load_dataset
 from ...tables.windows import cut_windows
 from ...validation.gates.environment import read_lock
-from ...validation.gates.inputs import Case
+from ...validation.gates.inputs import GateInputs
 from ...validation.policy_file import LoadedPolicy
 
 
-def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[Case, dict[Family, Checkpoint]]:
+def load_inputs(
+    config: Config, policy: LoadedPolicy, quarto: str | None
+) -> tuple[GateInputs, dict[Family, Checkpoint]]:
     """What can fail quickly is tried first."""
     lock = read_lock(config.locate(config.lock)) if config.lock else None
     for challenger in config.challengers:
         require_installed(challenger)
     gpu = devices.gpu() if config.train and devices.local_device(config.compute.device) == "cuda" else None
-    found: dict[Family, tuple[Checkpoint, Weights]] = {
+    found: dict[Family, tuple[Checkpoint, CheckpointFacts]] = {
         family: find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families
     }
     dataset = load_dataset(config, [column for expected in policy.suite for column in expected.columns])
@@ -42,5 +44,5 @@ def take_in(config: Config, policy: LoadedPolicy, quarto: str | None) -> tuple[C
     )
     first_rows = {name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms}
     weights = {str(family): facts for family, (_, facts) in found.items()}
-    case = Case(config, policy, dataset, split, environment, weights, lock, first_rows)
-    return case, {family: checkpoint for family, (checkpoint, _) in found.items()}
+    inputs = GateInputs(config, policy, dataset, split, environment, weights, lock, first_rows)
+    return inputs, {family: checkpoint for family, (checkpoint, _) in found.items()}

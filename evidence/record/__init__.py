@@ -7,15 +7,15 @@ from pydantic import JsonValue, ValidationError
 
 from ...core.errors import InputError
 from ...core.settings import faults
-from .base import Part
-from .inputs import DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, Search, Weights, Window
+from .base import RecordPart
+from .inputs import CheckpointFacts, DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, TuningResult, Window
 from .judgements import Check, Finding, Previous, Shortcoming
 from .results import Comparison, Diagnostics, ModelResult, Pair, Probe, Study
 
 FORMAT = 1
 
 
-class Card(Part):
+class ModelCard(RecordPart):
     """The model as its owner describes it."""
 
     id: str
@@ -34,22 +34,22 @@ class Card(Part):
         return f"{self.id} {self.version}" if self.version else self.id
 
 
-class Record(Part):
+class Record(RecordPart):
     """evidence.json. A run that a gate stopped has no models, and none of the fields that follow from them."""
 
     format: Literal[1]
     run: Run
-    model: Card
+    model: ModelCard
     config: dict[str, JsonValue]
     policy: PolicyFacts
     environment: Environment
-    weights: dict[str, Weights]
+    weights: dict[str, CheckpointFacts]
     data: DataFacts
     windows: dict[str, Window]
     folds: list[Fold]
     checks: list[Check]
     samples: list[Sample] = []
-    tuning: dict[str, Search] = {}
+    tuning: dict[str, TuningResult] = {}
     threshold_rule: str
     models: dict[str, ModelResult] = {}
     comparison: Comparison | None = None

@@ -9,13 +9,13 @@ Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
 
-class Part(BaseModel):
+class RecordPart(BaseModel):
     """Frozen, and strict JSON: a figure that is undefined is null, never NaN."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class Estimate(Part):
+class Estimate(RecordPart):
     """A figure and its interval: 95%, unless its field says otherwise."""
 
     value: float
@@ -23,7 +23,7 @@ class Estimate(Part):
     high: float
 
 
-class Series(Part):
+class Series(RecordPart):
     """A line in a chart."""
 
     name: str

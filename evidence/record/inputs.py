@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue
 
 from ...core.periods import Clock
-from .base import Digest, Estimate, Part
+from .base import Digest, Estimate, RecordPart
 
 
-class Stage(Part):
+class Stage(RecordPart):
     name: str
     seconds: float
     """What the work cost when it was done, in this run or in the one that cached it."""
@@ -17,7 +17,7 @@ class Stage(Part):
     cached: int
 
 
-class Run(Part):
+class Run(RecordPart):
     """All that differs between two runs of one config."""
 
     id: Annotated[str, Field(pattern="^[0-9A-Za-z-]{1,40}$")]
@@ -32,14 +32,14 @@ class Run(Part):
     workers: list[str] = []
 
 
-class Feature(Part):
+class Feature(RecordPart):
     name: str
     kind: Literal["number", "text", "left out"]
     treatment: str
     blank_share: float
 
 
-class DataFacts(Part):
+class DataFacts(RecordPart):
     source: str
     sha256: Digest
     rows: int
@@ -54,7 +54,7 @@ class DataFacts(Part):
     holdout_ids_digest: Digest | None
 
 
-class Window(Part):
+class Window(RecordPart):
     rows: int
     positives: int
     prevalence: float | None
@@ -64,7 +64,7 @@ class Window(Part):
     end: float | None
 
 
-class Sample(Part):
+class Sample(RecordPart):
     purpose: str
     available: int
     rows: int
@@ -72,7 +72,7 @@ class Sample(Part):
     reweighted: bool
 
 
-class Fold(Part):
+class Fold(RecordPart):
     train_rows: int
     train_positives: int
     validation_rows: int
@@ -80,7 +80,7 @@ class Fold(Part):
     valid: bool
 
 
-class Search(Part):
+class TuningResult(RecordPart):
     learner: str
     features: int
     train_rows: int
@@ -95,7 +95,7 @@ class Search(Part):
         return sum(self.fold_scores) / len(self.fold_scores)
 
 
-class Weights(Part):
+class CheckpointFacts(RecordPart):
     kind: Literal["published", "compact", "file"]
     name: str
     revision: str | None
@@ -105,7 +105,7 @@ class Weights(Part):
     members: int
 
 
-class Environment(Part):
+class Environment(RecordPart):
     riskdossier: str
     """The version and, after a plus, a digest of the code that makes and judges scores."""
     python: str
@@ -118,14 +118,14 @@ class Environment(Part):
     precision: str
 
 
-class PolicyFacts(Part):
+class PolicyFacts(RecordPart):
     name: str
     sha256: Digest
     suite_sha256: Digest | None
     values: dict[str, JsonValue]
 
 
-class FeatureDrift(Part):
+class FeatureDrift(RecordPart):
     name: str
     psi: float
     beyond_noise: bool
@@ -133,14 +133,14 @@ class FeatureDrift(Part):
     blank_holdout: float
 
 
-class RatePoint(Part):
+class RatePoint(RecordPart):
     start: float
     rows: int
     positives: int
     rate: Estimate
 
 
-class Drift(Part):
+class Drift(RecordPart):
     """The holdout against the rows before the calibration window."""
 
     features: list[FeatureDrift]

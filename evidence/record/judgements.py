@@ -3,12 +3,12 @@
 from datetime import date
 from typing import Literal
 
-from .base import Digest, Estimate, Part, Severity
+from .base import Digest, Estimate, RecordPart, Severity
 
 Status = Literal["passed", "warning", "failed", "not_assessed", "errored"]
 
 
-class Check(Part):
+class Check(RecordPart):
     """One result type for pandera, Great Expectations and our own rules. It never holds a cell's value."""
 
     id: str
@@ -28,14 +28,14 @@ class Check(Part):
         return self.status in ("failed", "errored")
 
 
-class AppliedWaiver(Part):
+class AppliedWaiver(RecordPart):
     owner: str
     reason: str
     expires: date
     in_force: bool
 
 
-class Finding(Part):
+class Finding(RecordPart):
     id: str
     severity: Severity
     title: str
@@ -51,20 +51,20 @@ class Finding(Part):
         return bool(self.waiver and self.waiver.in_force)
 
 
-class Shortcoming(Part):
+class Shortcoming(RecordPart):
     id: str
     text: str
     by_author: bool = False
 
 
-class Change(Part):
+class Change(RecordPart):
     topic: str
     item: str
     old: str | None
     new: str | None
 
 
-class Movement(Part):
+class Movement(RecordPart):
     model: str
     figure: str
     old: float | None
@@ -72,7 +72,7 @@ class Movement(Part):
     paired: Estimate | None = None
 
 
-class Turnover(Part):
+class Turnover(RecordPart):
     """Holdout rows that the new candidate alerts on and the old did not, and the reverse."""
 
     alerts_gained: float
@@ -81,12 +81,12 @@ class Turnover(Part):
     positives_lost: float
 
 
-class Trigger(Part):
+class Trigger(RecordPart):
     rule: str
     reason: str
 
 
-class Changes(Part):
+class Changes(RecordPart):
     comparable: bool
     comparability: str
     review: list[Trigger]
@@ -102,7 +102,7 @@ class Changes(Part):
         return not (self.review or self.bar or self.inputs or self.results or self.findings)
 
 
-class Previous(Part):
+class Previous(RecordPart):
     label: str
     report_id: str
     evidence_digest: Digest

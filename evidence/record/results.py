@@ -2,21 +2,21 @@
 
 from typing import Literal
 
-from .base import Estimate, Part, Series
+from .base import Estimate, RecordPart, Series
 
 View = Literal["headline", "base", "refit", "calibrated"]
 Verdict = Literal["better", "worse", "inconclusive"]
 Reading = Literal["yes", "no", "unproven"]
 
 
-class Metrics(Part):
+class Metrics(RecordPart):
     average_precision: Estimate
     roc_auc: Estimate
     brier: Estimate | None
     log_loss: Estimate | None
 
 
-class Threshold(Part):
+class Threshold(RecordPart):
     """Frozen on the calibration window; the other fields are what it delivered on the holdout."""
 
     value: float
@@ -32,7 +32,7 @@ class Threshold(Part):
     value_caught: Estimate | None
 
 
-class Queue(Part):
+class HindsightCut(RecordPart):
     """A cut placed with the holdout's own labels."""
 
     rule: str
@@ -42,14 +42,14 @@ class Queue(Part):
     recall: float
 
 
-class Bin(Part):
+class Bin(RecordPart):
     rows: int
     positives: int
     predicted: float
     observed: Estimate
 
 
-class Calibration(Part):
+class Calibration(RecordPart):
     observed: float
     expected: float
     observed_over_expected: Estimate | None
@@ -65,7 +65,7 @@ class Calibration(Part):
     reason: str
 
 
-class ModelResult(Part):
+class ModelResult(RecordPart):
     view: View
     supplied: bool
     skilled: bool
@@ -73,7 +73,7 @@ class ModelResult(Part):
     holdout: Metrics
     threshold: Threshold
     calibration: Calibration | None
-    hindsight: list[Queue]
+    hindsight: list[HindsightCut]
     curve: Series | None
 
     @property
@@ -82,7 +82,7 @@ class ModelResult(Part):
         return self.supplied and self.holdout.roc_auc.high < 0.5
 
 
-class Pair(Part):
+class Pair(RecordPart):
     candidate: str
     incumbent: str
     difference: Estimate
@@ -97,7 +97,7 @@ class Comparison(Pair):
     """The true gain that this holdout would detect four times in five."""
 
 
-class Slice(Part):
+class Slice(RecordPart):
     """A period or a segment of the holdout. A figure that needs a class which the slice lacks is null."""
 
     name: str
@@ -117,7 +117,7 @@ class Slice(Part):
     """Has more false alarms than the other slices, beyond noise and beyond the policy's ratio."""
 
 
-class Diagnostics(Part):
+class Diagnostics(RecordPart):
     """The closer look at the model under review."""
 
     model: str
@@ -131,14 +131,14 @@ class Diagnostics(Part):
     entities: dict[str, list[Slice]]
 
 
-class Probe(Part):
+class Probe(RecordPart):
     """What disturbing the model's inputs did to its holdout average precision."""
 
     name: str
     change: Estimate
 
 
-class Density(Part):
+class Density(RecordPart):
     """Shares of each class on a coarse grid. Cells with few rows are zero."""
 
     name: str
@@ -147,7 +147,7 @@ class Density(Part):
     positives: list[list[float]]
 
 
-class Study(Part):
+class Study(RecordPart):
     id: str
     title: str
     summary: str

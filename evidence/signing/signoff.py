@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Literal
 
-from ..record.base import Part
+from ..record.base import RecordPart
 from .trust import TrustedKey, same_person
 
 SignoffRole = Literal["developer", "validator", "approver"]
@@ -32,7 +32,7 @@ _STATES: dict[Decision, State] = {
 }
 
 
-class Opinion(Part):
+class Opinion(RecordPart):
     """What a person signs."""
 
     role: SignoffRole

@@ -13,13 +13,13 @@ from ...core.errors import InputError
 from ...core.files import home, read_input, write_whole
 from ...core.settings import faults, validated
 from ...core.text import suggestion
-from ..record.base import Part
+from ..record.base import RecordPart
 from .keys import keygen, load_signer, pem_of, public_key
 
 Role = Literal["runner", "developer", "validator", "approver"]
 
 
-class TrustedKey(Part):
+class TrustedKey(RecordPart):
     person: str
     roles: list[Role]
     public_key: str
@@ -37,7 +37,7 @@ class TrustedKey(Part):
         return f"expired on {self.expires}" if self.expires and self.expires < today else None
 
 
-class Trust(Part):
+class Trust(RecordPart):
     format: Literal[1] = 1
     keys: list[TrustedKey] = []
 

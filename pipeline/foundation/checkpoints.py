@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.config import Embedding, Family
+from ...core.config import EmbeddingConfig, Family
 from ...core.errors import InputError, OutsideError
 from ...core.files import read_input, sha256
-from ...evidence.record.inputs import Weights
+from ...evidence.record.inputs import CheckpointFacts
 from .context import Checkpoint
 
 COMPACT = Path(__file__).parent.parent / "compact"
@@ -30,7 +30,7 @@ PUBLISHED: dict[Family, Published] = {
 }
 
 
-def find_checkpoint(family: Family, settings: Embedding, folder: Path) -> tuple[Checkpoint, Weights]:
+def find_checkpoint(family: Family, settings: EmbeddingConfig, folder: Path) -> tuple[Checkpoint, CheckpointFacts]:
     revision = None
     if settings.weights == "compact":
         path, kind, name, licence = COMPACT / f"{family}.ckpt", "compact", f"compact {family}", "Apache-2.0"
@@ -48,7 +48,7 @@ def find_checkpoint(family: Family, settings: Embedding, folder: Path) -> tuple[
         if not path.is_file():
             raise InputError(f"embeddings.{family}.weights: there is no file {path}. {_choices(family)}")
     content = read_input(path, "checkpoint")
-    facts = Weights(
+    facts = CheckpointFacts(
         kind=kind,
         name=name,
         revision=revision,

@@ -19,7 +19,7 @@ GPU_SHARE = 0.5
 @contextmanager
 def inference(context: Context) -> Iterator[None]:
     on_gpu = context.device != "cpu"
-    half = torch.autocast("cuda", torch.float16) if on_gpu and context.precision == "float16" else nullcontext()
+    half = torch.autocast("cuda", torch.float16) if on_gpu and context.float_type == "float16" else nullcontext()
     with torch.no_grad(), FastKernels() if FASTER and not on_gpu else half:
         yield
 

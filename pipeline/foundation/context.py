@@ -54,10 +54,10 @@ class Context:
     members: int
     seed: int
     device: str = "cpu"
-    precision: Literal["float32", "float16"] = "float32"
+    float_type: Literal["float32", "float16"] = "float32"
 
     @cached_property
-    def informative(self) -> np.ndarray:
+    def varying(self) -> np.ndarray:
         """Columns that vary in the context. The libraries treat the others differently from batch to batch."""
         highest, lowest = np.fmax.reduce(self.features), np.fmin.reduce(self.features)
         if not (highest > lowest).any():

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 
-from ...core.config import FAMILIES, Embedding, Family
+from ...core.config import FAMILIES, EmbeddingConfig, Family
 from ...core.errors import InputError
 from ...core.settings import validated
 from ..runtime import devices
-from ..training.sampling import enriched
+from ..training.sampling import class_capped_sample
 from .checkpoints import find_checkpoint
 from .context import Context
 
@@ -45,7 +45,9 @@ class Embedder(TransformerMixin, BaseEstimator):
         if self.model not in FAMILIES:
             raise InputError(f"Embedder: model is '{self.model}'. Choose tabicl or tabpfn.")
         given = {"weights": self.weights, "members": self.members, "context_rows": self.context_rows}
-        self._checkpoint, self.weights_ = find_checkpoint(self.model, validated(Embedding, given, "Embedder"), Path())
+        self._checkpoint, self.weights_ = find_checkpoint(
+            self.model, validated(EmbeddingConfig, given, "Embedder"), Path()
+        )
         self.columns_ = list(X.columns) if isinstance(X, pd.DataFrame) else None
         features, (self.classes_, codes) = _matrix(X), np.unique(np.asarray(y), return_inverse=True)
         if len(self.classes_) != 2 or len(codes) != len(features) or pd.isna(self.classes_).any():
@@ -86,7 +88,7 @@ class Embedder(TransformerMixin, BaseEstimator):
         return vars(self) | {"_fitted": None}  # the context is read again on first use
 
     def _context(self, features: np.ndarray, positive: np.ndarray, rows: np.ndarray) -> Context:
-        rows = enriched(positive, rows, self.context_rows, np.random.default_rng(self.random_state))
+        rows = class_capped_sample(positive, rows, self.context_rows, np.random.default_rng(self.random_state))
         device = devices.local_device(self.device)
         return Context(
             self.model, self._checkpoint, features[rows], positive[rows], self.members, self.random_state, device

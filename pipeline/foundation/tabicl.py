@@ -44,10 +44,10 @@ class Model:
                 model_path=path,
                 allow_auto_download=False,
                 device=context.device,
-                use_amp=context.precision == "float16",
+                use_amp=context.float_type == "float16",
                 use_fa3=False,
                 random_state=context.seed,
-            ).fit(context.features[:, context.informative], context.positive.astype(int))
+            ).fit(context.features[:, context.varying], context.positive.astype(int))
         self.network, self.generator = self.library.model_, self.library.ensemble_generator_
         # The library orders its members by a set of strings, which differs from process to process.
         self.ensemble = [
@@ -74,7 +74,7 @@ class Model:
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
         encoded, settings = (
-            self.library.X_encoder_.transform(rows[:, self.context.informative]),
+            self.library.X_encoder_.transform(rows[:, self.context.varying]),
             self.library.inference_config_,
         )
         each = []
@@ -109,7 +109,7 @@ class Model:
         return torch.as_tensor(values, dtype=torch.float32, device=self.device)
 
     def _normalised(self, rows: np.ndarray) -> dict[str, Tensor]:
-        encoded = self.library.X_encoder_.transform(rows[:, self.context.informative])
+        encoded = self.library.X_encoder_.transform(rows[:, self.context.varying])
         kept = self.generator.unique_filter_.transform(encoded)
         return {name: self._tensor(step.transform(kept)) for name, step in self.generator.preprocessors_.items()}
 

@@ -28,12 +28,12 @@ def classifier(context: Context, kind: type[TabPFNClassifier], fit_mode: str) ->
             device=context.device,
             fit_mode=fit_mode,  # pyright: ignore[reportArgumentType]
             ignore_pretraining_limits=True,
-            inference_precision="autocast" if context.precision == "float16" else torch.float32,
+            inference_precision="autocast" if context.float_type == "float16" else torch.float32,
             kv_cache_precision="auto",
             memory_saving_mode=context.device == "cpu" or "auto",  # on a CPU, small pieces are also the faster
             inference_config={"FINGERPRINT_FEATURE": False},
             random_state=context.seed,
-        ).fit(context.features[:, context.informative], context.positive.astype(int))
+        ).fit(context.features[:, context.varying], context.positive.astype(int))
 
 
 class Model:
@@ -49,13 +49,13 @@ class Model:
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
         plain = classifier(self.context, TabPFNClassifier, "fit_preprocessors")
-        return _mean_embedding(plain, rows[:, self.context.informative])
+        return _mean_embedding(plain, rows[:, self.context.varying])
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         return self._in_chunks(lambda chunk: np.diff(self.library.predict_raw_logits(chunk))[..., 0].T, rows)
 
     def _in_chunks(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
-        rows = rows[:, self.context.informative]
+        rows = rows[:, self.context.varying]
         width = self.library.models_[0].embedding_dim
         cpu_rows, row_bytes = min(CHUNK_FLOATS // width, 1024), 128 * (rows.shape[1] + 2) * width * self.members
         return in_chunks(self.context, lambda at: work(rows[at]), len(rows), cpu_rows=cpu_rows, row_bytes=row_bytes)

@@ -27,7 +27,7 @@ def chunks(rows: np.ndarray) -> Iterator[np.ndarray]:
     return (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
 
 
-class Block:
+class ColumnBlock:
     """float32 columns by row. They stay on the GPU where they fit, and otherwise in a file that has no name."""
 
     def __init__(self, name: str, key: str, rows: int, width: int, device: str = "cpu") -> None:
@@ -65,10 +65,10 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     raw: np.ndarray
     key: str
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[ColumnBlock, ...] = ()
 
     @property
     def width(self) -> int:

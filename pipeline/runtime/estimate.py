@@ -11,17 +11,17 @@ from ...core import machine
 from ...core.config import Family
 from ...core.errors import OutsideError
 from ...core.files import results_cache
-from ...validation.gates.inputs import Case
+from ...validation.gates.inputs import GateInputs
 from ..foundation.context import Checkpoint
 from ..models.design import CHUNK_ROWS
-from ..models.learners import Training, learner
+from ..models.learners import TrainingRows, learner
 from ..training.arms import embedding_context
-from ..training.data import Bench
+from ..training.data import TrainingData
 from ..training.embedding import SHARD_ROWS
-from ..training.tuning import field_sizes, trial_negatives
+from ..training.tuning import halving_schedule, trial_negatives
 from . import devices
 from .compute import Local
-from .runner import Workshop
+from .runner import TaskRunner
 
 # Embedding width, and floats that a context cell holds: for the full-size architectures, and for the compact ones.
 SHAPES = {"tabicl": ((512, 0), (64, 0)), "tabpfn": ((192, 12 * 64), (32, 3 * 32))}
@@ -48,14 +48,14 @@ class Cost:
     disk: float
 
 
-def _shape(case: Case, family: Family) -> tuple[int, int]:
-    return SHAPES[family][case.weights[family].kind == "compact"]
+def _shape(inputs: GateInputs, family: Family) -> tuple[int, int]:
+    return SHAPES[family][inputs.weights[family].kind == "compact"]
 
 
-def space(case: Case) -> tuple[float, float]:
+def space(inputs: GateInputs) -> tuple[float, float]:
     """Bytes of memory at the peak, and of disk for the embeddings."""
-    config, split, (rows, features) = case.config, case.split, case.dataset.features.shape
-    derived = sum(_shape(case, family)[0] for family in config.families)
+    config, split, (rows, features) = inputs.config, inputs.split, inputs.dataset.features.shape
+    derived = sum(_shape(inputs, family)[0] for family in config.families)
     width, models = features + derived, 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
     memory = BASE_BYTES[bool(config.families)] + rows * (100 + 12 * features) + len(split.judged) * (200 + 16 * models)
     if config.train:
@@ -63,14 +63,14 @@ def space(case: Case) -> tuple[float, float]:
         fold_rows = max(fold.stop - fold.start for fold in split.folds)
         memory += width * max(8 * fit_rows, 6 * fold_rows, 8 * min(CHUNK_ROWS, rows))
     for family in config.families if not config.compute.scheduler else ():
-        settings, (embedding, cached) = config.embeddings[family], _shape(case, family)
+        settings, (embedding, cached) = config.embeddings[family], _shape(inputs, family)
         cells = min(split.context.stop, settings.context_rows) * (features + 4)
         memory += 4 * cells * (settings.members * cached + 6 * embedding) + 3 * 110e6 * (embedding > 100)
     return memory, 4.0 * derived * (rows - split.context.stop + 2 * (split.holdout.stop - split.holdout.start))
 
 
-def require_room(case: Case) -> None:
-    memory, disk = space(case)
+def require_room(inputs: GateInputs) -> None:
+    memory, disk = space(inputs)
     free = shutil.disk_usage(results_cache()).free
     if memory > machine.memory():
         told = f"about {memory / 1e9:.1f} GB of memory, and this machine has {machine.memory() / 1e9:.1f}"
@@ -84,21 +84,23 @@ def require_room(case: Case) -> None:
         )
 
 
-def estimate(case: Case, checkpoints: dict[Family, Checkpoint]) -> Cost:
+def estimate(inputs: GateInputs, checkpoints: dict[Family, Checkpoint]) -> Cost:
     """For this machine and an empty cache. Challengers count as one more arm each; studies are left out."""
-    config = case.config
+    config = inputs.config
     models = 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
-    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(case.split.judged) * (models + 4) * (
-        1 + len(case.dataset.entities)
+    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(inputs.split.judged) * (models + 4) * (
+        1 + len(inputs.dataset.entities)
     )
     if config.train:
         device = devices.local_device(config.compute.device)
-        bench = Bench(config, case.dataset, case.split, checkpoints, Workshop(Local(device), None), device)
-        seconds += sum(_embedding_seconds(bench, family) for family in config.families)
-        widths = [sum(_shape(case, family)[0] for family in families) for families in config.arms.values()]
+        training = TrainingData(
+            config, inputs.dataset, inputs.split, checkpoints, TaskRunner(Local(device), None), device
+        )
+        seconds += sum(_embedding_seconds(training, family) for family in config.families)
+        widths = [sum(_shape(inputs, family)[0] for family in families) for families in config.arms.values()]
         widths += [0] * len(config.challengers)
-        seconds += sum(widths.count(width) * _arm_seconds(bench, width) for width in set(widths))
-    return Cost(seconds, *space(case))
+        seconds += sum(widths.count(width) * _arm_seconds(training, width) for width in set(widths))
+    return Cost(seconds, *space(inputs))
 
 
 def _timed(work: Callable[[], object]) -> float:
@@ -107,47 +109,51 @@ def _timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def _embedding_seconds(bench: Bench, family: Family) -> float:
-    context, split = embedding_context(bench, family), bench.split
+def _embedding_seconds(training: TrainingData, family: Family) -> float:
+    context, split = embedding_context(training, family), training.split
     compact = (
-        bench.config.embeddings[family].weights == "compact"
+        training.config.embeddings[family].weights == "compact"
     )  # its fixed costs matter, and a longer probe is cheap
     small = replace(context.part(PROBE_CONTEXT), members=min(context.members, 4 if compact else 1))
     model = small.load()
-    width = model.embed(bench.raw.raw[:2]).shape[1]
-    rows = bench.raw.raw[: SHARD_ROWS if compact else PROBE_ROWS]
+    width = model.embed(training.raw.raw[:2]).shape[1]
+    rows = training.raw.raw[: SHARD_ROWS if compact else PROBE_ROWS]
     a_row = min(_timed(lambda: model.embed(rows)) for _ in range(1 + compact)) / len(rows) / model.members
     if family == "tabpfn":  # a row attends to the whole context; TabICL's rows attend to a summary of fixed size
         a_row *= (14 * width + 500 + len(context.positive)) / (14 * width + 500 + len(small.positive))
     holdout = split.holdout.stop - split.holdout.start
-    scored = len(split.judged) * (family in bench.config.challengers)
+    scored = len(split.judged) * (family in training.config.challengers)
     # One holdout more stands for the stress test, which embeds two if the candidate has embeddings, and else none.
     return (
-        a_row * context.members * (2 * len(context.positive) + len(bench.time) - split.train.start + holdout + scored)
+        a_row
+        * context.members
+        * (2 * len(context.positive) + len(training.time) - split.train.start + holdout + scored)
     )
 
 
-def _arm_seconds(bench: Bench, derived: int) -> float:
+def _arm_seconds(training: TrainingData, derived: int) -> float:
     """Mixtures of the raw features stand in for embeddings."""
-    split, xgboost, tuning = bench.split, learner("xgboost"), bench.config.tuning
-    mixing = bench.random("probe").normal(size=(bench.raw.width, derived)).astype(np.float32)
+    split, xgboost, tuning = training.split, learner("xgboost"), training.config.tuning
+    mixing = training.random("probe").normal(size=(training.raw.width, derived)).astype(np.float32)
 
     def a_model(negatives: int, threads: int) -> tuple[float, float]:
         """Seconds to fit, and to predict one row."""
-        rows = bench.enriched("probe", slice(0, split.validation.stop), min(negatives, PROBE_FIT_ROWS))
-        raw = bench.raw.take(rows)
+        rows = training.class_capped_sample("probe", slice(0, split.validation.stop), min(negatives, PROBE_FIT_ROWS))
+        raw = training.raw.take(rows)
         features = np.hstack([raw, np.tanh(np.nan_to_num(raw)) @ mixing])
-        training = Training(features, bench.positive[rows], bench.weight[rows], bench.categorical, "cpu", threads, 0)
-        fit, scale = xgboost.prepare(training), MEAN_TREES / TYPICAL["trees"]
+        rows_to_fit = TrainingRows(
+            features, training.positive[rows], training.weight[rows], training.categorical, "cpu", threads, 0
+        )
+        fit, scale = xgboost.prepare(rows_to_fit), MEAN_TREES / TYPICAL["trees"]
         started = time.perf_counter()
         model, _ = fit(TYPICAL)
         seconds, predict = time.perf_counter() - started, xgboost.load(model, "cpu", threads)
         a_row = _timed(lambda: predict(features)) / len(rows)
         return LATE_TREES * scale * seconds * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (1 + derived / 64)
 
-    folds = [fold for fold in split.describe_folds(bench.positive) if fold.valid]
+    folds = [fold for fold in split.describe_folds(training.positive) if fold.valid]
     middle = folds[len(folds) // 2]
     trial, a_row = a_model(trial_negatives(middle.train_rows, middle.train_positives), 1)
-    fits = sum(field_sizes(tuning.candidates, len(folds)))
+    fits = sum(halving_schedule(tuning.candidates, len(folds)))
     final, _ = a_model(min(tuning.fit_rows, split.validation.stop - split.train.start), machine.cores())
     return fits * (trial + a_row * middle.validation_rows) / min(machine.cores(), 8) + 2 * final

@@ -34,7 +34,7 @@ class _Account:
     planned: int = 0
 
 
-class Workshop:
+class TaskRunner:
     def __init__(self, compute: Compute, store: Cache | None, progress: Progress = silent) -> None:
         self.compute, self.store, self.progress = compute, store, progress
         self.devices: dict[str, str] = {}

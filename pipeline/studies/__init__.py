@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from ...core.config import StudyName
 from ...evidence.record.results import Study
 from ...validation.statistics.ranking import Bootstrap
-from ..training.data import Bench, Trained
+from ..training.data import TrainedModel, TrainingData
 from . import disagreement, embedding_map, engineered, learning_curve, seeds, stacking, time_feature
-from .inputs import Lab
+from .inputs import StudyInputs
 
-STUDIES: dict[StudyName, Callable[[Lab], Study]] = {
+STUDIES: dict[StudyName, Callable[[StudyInputs], Study]] = {
     "stacking": stacking.study,
     "disagreement": disagreement.study,
     "engineered-features": engineered.study,
@@ -21,8 +21,8 @@ STUDIES: dict[StudyName, Callable[[Lab], Study]] = {
 
 
 def run_studies(
-    bench: Bench, holdout: Bootstrap, trained: Mapping[str, Trained]
-) -> tuple[list[Study], dict[str, Trained]]:
+    training: TrainingData, holdout: Bootstrap, trained: Mapping[str, TrainedModel]
+) -> tuple[list[Study], dict[str, TrainedModel]]:
     """The studies that the config names, and the models that they added."""
-    lab = Lab(bench, holdout, trained)
-    return [study(lab) for name, study in STUDIES.items() if name in bench.config.studies], lab.added
+    inputs = StudyInputs(training, holdout, trained)
+    return [study(inputs) for name, study in STUDIES.items() if name in training.config.studies], inputs.added

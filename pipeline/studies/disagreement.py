@@ -9,25 +9,27 @@ from ...core.text import fixed, percent
 from ...evidence.record.results import Study
 from ...validation.statistics.intervals import share, subset
 from ...validation.statistics.logistic import fit_sigmoid
-from ...validation.statistics.queue import Ranked
-from .inputs import Lab, correlation
+from ...validation.statistics.queue import RankedScores
+from .inputs import StudyInputs, correlation
 
 BAND_ENDS = (0.01, 0.1, 0.5)
 MIN_BAND_ROWS = 10
 
 
-def study(lab: Lab) -> Study:
-    bench, holdout, rows, told = lab.bench, lab.holdout, [], []
-    before, size = bench.split.calibration, len(holdout.positive)
-    for model in lab.trained.values():
+def study(inputs: StudyInputs) -> Study:
+    training, holdout, rows, told = inputs.training, inputs.holdout, [], []
+    before, size = training.split.calibration, len(holdout.positive)
+    for model in inputs.trained.values():
         if model.members is None:
             continue
         if model.members.shape[1] < 2:
             told.append(f"{model.name} has one member, so it cannot disagree.")
             continue
-        known = (bench.positive[before], model.margins[:-size], bench.weight[before])
+        known = (training.positive[before], model.margins[:-size], training.weight[before])
         members = expit(model.members[-size:].astype(np.float64))
-        wrong = (model.margins[-size:] >= Ranked.of(*known).threshold(bench.config.threshold)) != holdout.positive
+        wrong = (
+            model.margins[-size:] >= RankedScores.of(*known).threshold(training.config.threshold)
+        ) != holdout.positive
         errors = fit_sigmoid(known[1], known[0], known[2])(model.members[-size:]) - holdout.positive[:, None]
         alike = [each for a, b in combinations(errors.T, 2) if (each := correlation(a, b)) is not None]
         spread = members.std(1)

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.text import listed, percent
 from ...evidence.record.results import Density, Study
-from ..models.design import Design, chunks
-from .inputs import Lab
+from ..models.design import DesignMatrix, chunks
+from .inputs import StudyInputs
 
 GRID = 12
 MIN_CELL_ROWS = 5
@@ -13,15 +13,15 @@ FIT_ROWS = 10_000
 SHUFFLES = 20
 
 
-def study(lab: Lab) -> Study:
-    bench, design = lab.bench, lab.trained[list(lab.bench.config.arms)[-1]].design
+def study(inputs: StudyInputs) -> Study:
+    training, design = inputs.training, inputs.trained[list(inputs.training.config.arms)[-1]].design
     assert design
     names = ["raw features", *(block.name for block in design.blocks)]
-    parts = [slice(0, bench.raw.width), *design.block_columns]
-    span = slice(bench.split.train.start, bench.split.calibration.stop)
-    fitted, rows = bench.enriched("Principal components", span, FIT_ROWS), np.r_[span]
+    parts = [slice(0, training.raw.width), *design.block_columns]
+    span = slice(training.split.train.start, training.split.calibration.stop)
+    fitted, rows = training.class_capped_sample("Principal components", span, FIT_ROWS), np.r_[span]
     drawn = [
-        _density(name, design, part, fitted, rows, bench.positive[span], bench.random("overlap"))
+        _density(name, design, part, fitted, rows, training.positive[span], training.random("overlap"))
         for name, part in zip(names, parts, strict=True)
     ]
     overlaps = [
@@ -30,8 +30,8 @@ def study(lab: Lab) -> Study:
     return Study(
         id="embedding-map",
         title="What the embeddings see",
-        summary=f"In two principal components, the {bench.positive[span].sum():,} positives overlap the other rows by "
-        f"{listed(overlaps)}.",
+        summary=f"In two principal components, the {training.positive[span].sum():,} positives overlap the other "
+        f"rows by {listed(overlaps)}.",
         method=f"The {len(rows):,} rows from train through calibration, on a {GRID} by {GRID} grid. Cells with under "
         f"{MIN_CELL_ROWS} rows of a class are drawn empty, but count in the overlap. Few positives overlap "
         "little even by chance, which is the mean with shuffled labels. Two components are a picture, not a test.",
@@ -43,7 +43,7 @@ def study(lab: Lab) -> Study:
 
 def _density(
     name: str,
-    design: Design,
+    design: DesignMatrix,
     part: slice,
     fitted: np.ndarray,
     rows: np.ndarray,

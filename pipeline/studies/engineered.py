@@ -8,27 +8,27 @@ from ...core.text import listed
 from ...evidence.record.results import Study
 from ..training.arms import embedding_context
 from ..training.embedding import direct_margins
-from .inputs import Lab
+from .inputs import StudyInputs
 
 TOP = 10
 
 
-def study(lab: Lab) -> Study:
-    bench, family = lab.bench, lab.bench.config.families[0]
-    importance = lab.importance(partial(direct_margins, bench, embedding_context(bench, family)), "train")
+def study(inputs: StudyInputs) -> Study:
+    training, family = inputs.training, inputs.training.config.families[0]
+    importance = inputs.importance(partial(direct_margins, training, embedding_context(training, family)), "train")
     order = np.argsort(-importance, kind="stable")
-    top = ([at for at in order if not bench.categorical[at]] or list(order))[:TOP]
+    top = ([at for at in order if not training.categorical[at]] or list(order))[:TOP]
     left, right = np.triu_indices(len(top), 1)
 
     def derive(rows: np.ndarray) -> np.ndarray:
-        values = bench.raw.raw[rows][:, top]
+        values = training.raw.raw[rows][:, top]
         with np.errstate(all="ignore"):
             made = np.hstack([values[:, left] * values[:, right], values[:, left] / values[:, right], values**2])
         return np.where(np.isfinite(made), made, np.nan)
 
-    names = listed([list(bench.codebook)[at] for at in top], TOP)
-    return lab.against_all_history(
-        lab.with_columns("raw+engineered", derive, top),
+    names = listed([list(training.codebook)[at] for at in top], TOP)
+    return inputs.against_all_history(
+        inputs.with_columns("raw+engineered", derive, top),
         id="engineered-features",
         title="Engineered features",
         what="Adding products, ratios and squares",

@@ -9,10 +9,10 @@ from ...core.config import ALL_HISTORY
 from ...core.text import interval
 from ...evidence.record.base import Estimate
 from ...evidence.record.results import Study
-from ...validation.statistics.ranking import Bootstrap, Resampled, ranking_figures
-from ..models.design import Block, Design, chunks
+from ...validation.statistics.ranking import Bootstrap, Resampled, average_precision_and_auc
+from ..models.design import ColumnBlock, DesignMatrix, chunks
 from ..runtime.cache import digest
-from ..training.data import Bench, Trained
+from ..training.data import TrainedModel, TrainingData
 from ..training.fitting import train
 from ..training.sampling import restoring_weights
 
@@ -20,43 +20,53 @@ IMPORTANCE_ROWS = 500
 
 
 @dataclass(frozen=True)
-class Lab:
-    bench: Bench
+class StudyInputs:
+    training: TrainingData
     holdout: Bootstrap
-    trained: Mapping[str, Trained]
-    added: dict[str, Trained] = field(default_factory=dict)
+    trained: Mapping[str, TrainedModel]
+    added: dict[str, TrainedModel] = field(default_factory=dict)
 
-    def precision(self, margins: np.ndarray) -> Resampled:
+    def average_precision(self, margins: np.ndarray) -> Resampled:
         """Holdout average precision of scores that end with the holdout's."""
         return self.holdout.rank(margins[-len(self.holdout.positive) :])[0]
 
-    def gain(self, model: Trained) -> Estimate:
-        return (self.precision(model.margins) - self.precision(self.trained[ALL_HISTORY].margins)).spread.symmetric()
+    def gain(self, model: TrainedModel) -> Estimate:
+        return (
+            self.average_precision(model.margins) - self.average_precision(self.trained[ALL_HISTORY].margins)
+        ).spread.symmetric()
 
     def importance(self, score: Callable[[np.ndarray, str], np.ndarray], window: str) -> np.ndarray:
         """The fall in average precision when each raw feature is shuffled, on a weighted sample of a window."""
-        bench = self.bench
-        span = bench.split.windows[window]
-        rows = bench.enriched(f"Importance in studies, from {window}", span, IMPORTANCE_ROWS, reweighted=True)
-        weight = restoring_weights(bench.positive, bench.weight, np.r_[span], rows)
-        raw = bench.raw.take(rows)
+        training = self.training
+        span = training.split.windows[window]
+        rows = training.class_capped_sample(
+            f"Importance in studies, from {window}", span, IMPORTANCE_ROWS, reweighted=True
+        )
+        weight = restoring_weights(training.positive, training.weight, np.r_[span], rows)
+        raw = training.raw.take(rows)
         # Donors are drawn by weight, so that they are as rarely positive as real rows are.
-        donors = raw[bench.random("importance").choice(len(rows), len(rows), p=weight / weight.sum())]
+        donors = raw[training.random("importance").choice(len(rows), len(rows), p=weight / weight.sum())]
         tables = [np.where(np.arange(raw.shape[1]) == column, donors, raw) for column in range(-1, raw.shape[1])]
         margins = score(np.concatenate(tables), "Importance in studies").reshape(len(tables), -1)
-        precision = np.array([ranking_figures(bench.positive[rows], each, weight)[0] for each in margins])
-        return precision[0] - precision[1:]
+        average_precision = np.array(
+            [average_precision_and_auc(training.positive[rows], each, weight)[0] for each in margins]
+        )
+        return average_precision[0] - average_precision[1:]
 
-    def with_columns(self, name: str, derive: Callable[[np.ndarray], np.ndarray], key: object) -> Trained:
+    def with_columns(self, name: str, derive: Callable[[np.ndarray], np.ndarray], key: object) -> TrainedModel:
         """Tune and fit the all-history arm again with more columns, which `derive` makes for the given rows."""
-        bench, rows = self.bench, np.arange(len(self.bench.time))
-        block = Block(name, digest(name, bench.raw.key, key), len(rows), derive(rows[:1]).shape[1], bench.device)
+        training, rows = self.training, np.arange(len(self.training.time))
+        block = ColumnBlock(
+            name, digest(name, training.raw.key, key), len(rows), derive(rows[:1]).shape[1], training.device
+        )
         for part in chunks(rows):
             block.write(int(part[0]), derive(part).astype(np.float32))
-        self.added[name] = train(bench, name, "xgboost", Design(bench.raw.raw, bench.raw.key, (block,)), 0)
+        self.added[name] = train(
+            training, name, "xgboost", DesignMatrix(training.raw.raw, training.raw.key, (block,)), 0
+        )
         return self.added[name]
 
-    def against_all_history(self, model: Trained, *, id: str, title: str, what: str, method: str) -> Study:
+    def against_all_history(self, model: TrainedModel, *, id: str, title: str, what: str, method: str) -> Study:
         gain, base = self.gain(model), self.trained[ALL_HISTORY]
         return Study(
             id=id,
@@ -65,7 +75,9 @@ class Lab:
             method=method,
             columns=["Model", "Features", "Average precision"],
             rows=[
-                [m.name, m.design.width, self.precision(m.margins).spread.share()] for m in (base, model) if m.design
+                [m.name, m.design.width, self.average_precision(m.margins).spread.share()]
+                for m in (base, model)
+                if m.design
             ],
         )
 

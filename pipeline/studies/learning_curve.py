@@ -7,29 +7,31 @@ from ...evidence.record.results import Study
 from ...tables.dataset import FOLD_TRAIN_POSITIVES
 from ..training.embedding import direct_margins, sample_context
 from ..training.fitting import fit
-from .inputs import Lab
+from .inputs import StudyInputs
 
 SHARES = (1 / 27, 1 / 9, 1 / 3, 1)
 STAGE = "Learning curve"
 
 
-def study(lab: Lab) -> Study:
-    bench, search, end = lab.bench, lab.trained[ALL_HISTORY].search, lab.bench.split.validation.stop
+def study(inputs: StudyInputs) -> Study:
+    training, search, end = inputs.training, inputs.trained[ALL_HISTORY].search, inputs.training.split.validation.stop
     assert search
-    names, rows = ["XGBoost", *bench.config.families], []
+    names, rows = ["XGBoost", *training.config.families], []
     for share in SHARES:
         span = slice(end - int(end * share), end)
-        size, positives = span.stop - span.start, int(bench.positive[span].sum())
+        size, positives = span.stop - span.start, int(training.positive[span].sum())
         found: list[Estimate | None] = [None] * len(names)
-        shown: list[int | None] = [None] * len(bench.config.families)
+        shown: list[int | None] = [None] * len(training.config.families)
         if FOLD_TRAIN_POSITIVES <= positives < size:
             purpose = f"Learning curve, {size:,} rows"
-            margins = [fit(bench, STAGE, purpose, "xgboost", bench.raw, span, search.parameters, bench.config.seed)[1]]
-            for at, family in enumerate(bench.config.families):
-                context = sample_context(bench, family, f"{purpose}, context of {family}", span)
+            margins = [
+                fit(training, STAGE, purpose, "xgboost", training.raw, span, search.parameters, training.config.seed)[1]
+            ]
+            for at, family in enumerate(training.config.families):
+                context = sample_context(training, family, f"{purpose}, context of {family}", span)
                 shown[at] = len(context.positive)
-                margins.append(direct_margins(bench, context, bench.raw.raw[bench.split.holdout], STAGE))
-            found = [lab.precision(each).spread.share() for each in margins]
+                margins.append(direct_margins(training, context, training.raw.raw[training.split.holdout], STAGE))
+            found = [inputs.average_precision(each).spread.share() for each in margins]
         rows.append([size, positives, *found, *shown])
     defined = [row for row in rows if row[2]]
     first, last = defined[0], defined[-1]

@@ -6,26 +6,26 @@ from ...core.config import ALL_HISTORY
 from ...core.text import counted, fixed
 from ...evidence.record.results import Study
 from ..training.fitting import fit
-from .inputs import Lab
+from .inputs import StudyInputs
 
 MORE_SEEDS = 3
 STAGE = "Seed stability"
 
 
-def study(lab: Lab) -> Study:
-    bench, first, results = lab.bench, lab.bench.config.seed, {}
+def study(inputs: StudyInputs) -> Study:
+    training, first, results = inputs.training, inputs.training.config.seed, {}
     seeds = range(first + 1, first + 1 + MORE_SEEDS)
-    bench.workshop.plan(STAGE, len(seeds) * len(bench.config.arms))
-    for name in bench.config.arms:
-        arm = lab.trained[name]
+    training.runner.plan(STAGE, len(seeds) * len(training.config.arms))
+    for name in training.config.arms:
+        arm = inputs.trained[name]
         assert arm.design and arm.search
-        span = slice(bench.split.validation.stop - arm.search.train_rows, bench.split.validation.stop)
+        span = slice(training.split.validation.stop - arm.search.train_rows, training.split.validation.stop)
         history = "all history" if name == ALL_HISTORY else "after the context"
         others = [
-            fit(bench, STAGE, f"Seed {seed}, {history}", "xgboost", arm.design, span, arm.search.parameters, seed)[1]
+            fit(training, STAGE, f"Seed {seed}, {history}", "xgboost", arm.design, span, arm.search.parameters, seed)[1]
             for seed in seeds
         ]
-        results[name] = [lab.precision(margins).value for margins in (arm.margins, *others)]
+        results[name] = [inputs.average_precision(margins).value for margins in (arm.margins, *others)]
     table = np.array(list(results.values()))
     orders = {tuple(np.argsort(-column, kind="stable")) for column in table.T}
     leaders = {order[0] for order in orders}

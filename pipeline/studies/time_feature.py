@@ -4,13 +4,13 @@ import numpy as np
 
 from ...evidence.record.results import Study
 from ..runtime.cache import digest
-from .inputs import Lab
+from .inputs import StudyInputs
 
 
-def study(lab: Lab) -> Study:
-    elapsed = lab.bench.time - lab.bench.time[0]
-    return lab.against_all_history(
-        lab.with_columns("raw+time", lambda rows: elapsed[rows, np.newaxis], digest(elapsed)),
+def study(inputs: StudyInputs) -> Study:
+    elapsed = inputs.training.time - inputs.training.time[0]
+    return inputs.against_all_history(
+        inputs.with_columns("raw+time", lambda rows: elapsed[rows, np.newaxis], digest(elapsed)),
         id="time-feature",
         title="Time as a feature",
         what="Giving the trees the time of each row",

@@ -11,9 +11,9 @@ from ...evidence.record.judgements import Check
 from ...validation.gates.schema import check_embeddings
 from ...validation.rule import Rule
 from ..foundation.context import Context
-from ..models.design import Block, Design
+from ..models.design import ColumnBlock, DesignMatrix
 from ..runtime.cache import digest
-from .data import Bench, Trained
+from .data import TrainedModel, TrainingData
 from .embedding import embed, sample_context, self_check
 from .fitting import train
 
@@ -26,38 +26,42 @@ FAST_PATH = Rule(
 )
 
 
-def embedding_context(bench: Bench, family: Family) -> Context:
-    return sample_context(bench, family, f"Context of the {family} embeddings", bench.split.context)
+def embedding_context(training: TrainingData, family: Family) -> Context:
+    return sample_context(training, family, f"Context of the {family} embeddings", training.split.context)
 
 
-def embed_windows(bench: Bench) -> tuple[dict[Family, Block], list[Check]]:
+def embed_windows(training: TrainingData) -> tuple[dict[Family, ColumnBlock], list[Check]]:
     """Every row after the context, but for the label-delay gap."""
-    contexts: dict[Family, Context] = {family: embedding_context(bench, family) for family in bench.config.families}
+    contexts: dict[Family, Context] = {
+        family: embedding_context(training, family) for family in training.config.families
+    }
     if not contexts:
         return {}, []
-    gaps = {family: self_check(bench, context) for family, context in contexts.items()}
-    limit = TOLERANCES[next(iter(contexts.values())).precision]
+    gaps = {family: self_check(training, context) for family, context in contexts.items()}
+    limit = TOLERANCES[next(iter(contexts.values())).float_type]
     observed = "largest difference: " + listed([f"{family} {gap:.0e}" for family, gap in gaps.items()])
     agreement = FAST_PATH.judge(all(gap <= limit for gap in gaps.values()), observed, f"{limit:.0e}")
     if agreement.blocks:
         return {}, [agreement]
-    spans = [slice(bench.split.train.start, bench.split.calibration.stop), bench.split.holdout]
-    blocks: dict[Family, Block] = {
-        family: embed(bench, f"Embedding with {family}", context, bench.raw.raw, spans)
+    spans = [slice(training.split.train.start, training.split.calibration.stop), training.split.holdout]
+    blocks: dict[Family, ColumnBlock] = {
+        family: embed(training, f"Embedding with {family}", context, training.raw.raw, spans)
         for family, context in contexts.items()
     }
     return blocks, [agreement, check_embeddings({family: block.extremes for family, block in blocks.items()})]
 
 
-def train_arms(bench: Bench, blocks: Mapping[Family, Block], first_rows: Mapping[str, int]) -> dict[str, Trained]:
-    def redesign(families: tuple[Family, ...], raw: np.ndarray, stage: str) -> Design:
-        contexts = (embedding_context(bench, family) for family in families)
-        return Design(
-            raw, digest(raw), tuple(embed(bench, stage, each, raw, [slice(0, len(raw))]) for each in contexts)
+def train_arms(
+    training: TrainingData, blocks: Mapping[Family, ColumnBlock], first_rows: Mapping[str, int]
+) -> dict[str, TrainedModel]:
+    def redesign(families: tuple[Family, ...], raw: np.ndarray, stage: str) -> DesignMatrix:
+        contexts = (embedding_context(training, family) for family in families)
+        return DesignMatrix(
+            raw, digest(raw), tuple(embed(training, stage, each, raw, [slice(0, len(raw))]) for each in contexts)
         )
 
     arms = {}
-    for name, families in bench.config.arms.items():
-        design = Design(bench.raw.raw, bench.raw.key, tuple(blocks[family] for family in families))
-        arms[name] = train(bench, name, "xgboost", design, first_rows[name], partial(redesign, families))
+    for name, families in training.config.arms.items():
+        design = DesignMatrix(training.raw.raw, training.raw.key, tuple(blocks[family] for family in families))
+        arms[name] = train(training, name, "xgboost", design, first_rows[name], partial(redesign, families))
     return arms

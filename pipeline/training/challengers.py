@@ -8,30 +8,30 @@ import numpy as np
 
 from ...core.config import ALL_HISTORY, FAMILIES, Challenger, Family
 from ...validation.statistics.logistic import fit_logistic, with_intercept
-from .data import Bench, Trained
+from .data import TrainedModel, TrainingData
 from .embedding import direct_scorer
 from .fitting import train
 
 STACK_RIDGE = 1.0
 
 
-def _learner(kind: str, bench: Bench, _: Mapping[str, Trained]) -> Trained:
-    return train(bench, kind, kind, bench.raw, 0)
+def _learner(kind: str, training: TrainingData, _: Mapping[str, TrainedModel]) -> TrainedModel:
+    return train(training, kind, kind, training.raw, 0)
 
 
-def _direct(family: Family, bench: Bench, _: Mapping[str, Trained]) -> Trained:
-    return direct_scorer(bench, family)
+def _direct(family: Family, training: TrainingData, _: Mapping[str, TrainedModel]) -> TrainedModel:
+    return direct_scorer(training, family)
 
 
-def stack_members(trained: Mapping[str, Trained]) -> list[Trained]:
+def stack_members(trained: Mapping[str, TrainedModel]) -> list[TrainedModel]:
     return [trained[name] for name in (ALL_HISTORY, *FAMILIES) if name in trained]
 
 
-def stack(bench: Bench, trained: Mapping[str, Trained]) -> Trained:
+def stack(training: TrainingData, trained: Mapping[str, TrainedModel]) -> TrainedModel:
     """A logistic meta-learner, fitted on the calibration window: no member has trained on those rows."""
-    members, rows = stack_members(trained), bench.split.calibration
+    members, rows = stack_members(trained), training.split.calibration
     design = with_intercept(*(member.margins for member in members))
-    known = (design[: rows.stop - rows.start], bench.positive[rows].astype(float), bench.weight[rows])
+    known = (design[: rows.stop - rows.start], training.positive[rows].astype(float), training.weight[rows])
     fitted = fit_logistic(*known, ridge=STACK_RIDGE)
     coefficients = np.r_[0, np.ones(len(members)) / len(members)] if fitted is None else fitted
 
@@ -40,11 +40,13 @@ def stack(bench: Bench, trained: Mapping[str, Trained]) -> Trained:
 
     saved = dict(zip(["intercept", *(member.name for member in members)], coefficients.tolist(), strict=True))
     seconds = sum(member.seconds for member in members)
-    return Trained("stack", design @ coefficients, seconds, rescore, files={"stack.json": json.dumps(saved).encode()})
+    return TrainedModel(
+        "stack", design @ coefficients, seconds, rescore, files={"stack.json": json.dumps(saved).encode()}
+    )
 
 
 # In the order of training: each is given those before it.
-CHALLENGERS: dict[Challenger, Callable[[Bench, Mapping[str, Trained]], Trained]] = {
+CHALLENGERS: dict[Challenger, Callable[[TrainingData, Mapping[str, TrainedModel]], TrainedModel]] = {
     "logistic": partial(_learner, "logistic"),
     "catboost": partial(_learner, "catboost"),
     "lightgbm": partial(_learner, "lightgbm"),

@@ -6,89 +6,96 @@ import numpy as np
 
 from ...core import machine
 from ...core.files import sha256
-from ..models.design import Design, chunks
-from ..models.learners import Parameters, Predict, Training, learner
+from ..models.design import DesignMatrix, chunks
+from ..models.learners import Parameters, Predict, TrainingRows, learner
 from ..runtime.cache import Arrays, digest
-from .data import Bench, Trained
+from .data import TrainedModel, TrainingData
 from .tuning import search
 
 
-def device_for(bench: Bench, kind: str) -> str:
-    return bench.device if learner(kind).USES_GPU else "cpu"
+def device_for(training: TrainingData, kind: str) -> str:
+    return training.device if learner(kind).USES_GPU else "cpu"
 
 
-def predictor(bench: Bench, kind: str, model: bytes) -> Predict:
-    return learner(kind).load(model, device_for(bench, kind), machine.cores())
+def predictor(training: TrainingData, kind: str, model: bytes) -> Predict:
+    return learner(kind).load(model, device_for(training, kind), machine.cores())
 
 
-def predict(bench: Bench, kind: str, model: bytes, design: Design, rows: np.ndarray) -> np.ndarray:
-    margins = predictor(bench, kind, model)
-    return np.concatenate([margins(design.take(part, device_for(bench, kind))) for part in chunks(rows)])
+def predict(training: TrainingData, kind: str, model: bytes, design: DesignMatrix, rows: np.ndarray) -> np.ndarray:
+    margins = predictor(training, kind, model)
+    return np.concatenate([margins(design.take(part, device_for(training, kind))) for part in chunks(rows)])
 
 
 def fit(
-    bench: Bench, stage: str, purpose: str, kind: str, design: Design, span: slice, parameters: Parameters, seed: int
+    training: TrainingData,
+    stage: str,
+    purpose: str,
+    kind: str,
+    design: DesignMatrix,
+    span: slice,
+    parameters: Parameters,
+    seed: int,
 ) -> tuple[bytes, np.ndarray]:
     """A model of the rows in `span`, and its log-odds on the calibration window and the holdout."""
-    rows, weight = bench.informative(purpose, span, bench.config.tuning.fit_rows, seed)
-    device = device_for(bench, kind)
+    rows, weight = training.importance_sample(purpose, span, training.config.tuning.fit_rows, seed)
+    device = device_for(training, kind)
 
     def work() -> Arrays:
-        known = (design.take(rows, device), bench.positive[rows], weight, bench.categorical)
-        model, used = learner(kind).prepare(Training(*known, device, machine.cores(), seed))(parameters)
+        known = (design.take(rows, device), training.positive[rows], weight, training.categorical)
+        model, used = learner(kind).prepare(TrainingRows(*known, device, machine.cores(), seed))(parameters)
         del known
-        margins = predict(bench, kind, model, design, bench.split.judged)
+        margins = predict(training, kind, model, design, training.split.judged)
         return {"model": np.frombuffer(model, np.uint8), "margins": margins, "device": used}
 
     key = digest(
-        "fit", bench.key, design.identity, kind, bench.versions.get(kind), rows, weight, parameters, seed, device
+        "fit", training.key, design.identity, kind, training.versions.get(kind), rows, weight, parameters, seed, device
     )
-    result = bench.workshop.once(stage, key, work)
+    result = training.runner.once(stage, key, work)
     return result["model"].tobytes(), result["margins"]
 
 
 def train(
-    bench: Bench,
+    training: TrainingData,
     name: str,
     kind: str,
-    design: Design,
+    design: DesignMatrix,
     first_row: int,
-    redesign: Callable[[np.ndarray, str], Design] | None = None,
-) -> Trained:
+    redesign: Callable[[np.ndarray, str], DesignMatrix] | None = None,
+) -> TrainedModel:
     """Tune, fit up to the end of validation, and fit again through calibration.
 
     `redesign` builds this design for other raw rows.
     """
-    split, workshop, tuning, fitting = bench.split, bench.workshop, f"Tuning {name}", f"Fitting {name}"
-    found = search(bench, tuning, kind, design, first_row)
-    workshop.plan(fitting, 2)
+    split, runner, tuning, fitting = training.split, training.runner, f"Tuning {name}", f"Fitting {name}"
+    found = search(training, tuning, kind, design, first_row)
+    runner.plan(fitting, 2)
     history = "all history" if first_row == 0 else "after the context"
     (model, margins), (refit_model, refit) = (
         fit(
-            bench,
+            training,
             fitting,
             f"{purpose}, {history}",
             kind,
             design,
             slice(first_row, stop),
             found.parameters,
-            bench.config.seed,
+            training.config.seed,
         )
         for purpose, stop in (("Final fit", split.validation.stop), ("Refit", split.calibration.stop))
     )
 
     def rescore(raw: np.ndarray, stage: str) -> np.ndarray:
-        other = redesign(raw, stage) if redesign else Design(raw, digest(raw))
-        key = digest("predict", sha256(model), other.identity, bench.device)
-        return workshop.once(stage, key, lambda: {"margins": predict(bench, kind, model, other, np.arange(len(raw)))})[
+        other = redesign(raw, stage) if redesign else DesignMatrix(raw, digest(raw))
+        key = digest("predict", sha256(model), other.identity, training.device)
+        return runner.once(stage, key, lambda: {"margins": predict(training, kind, model, other, np.arange(len(raw)))})[
             "margins"
         ]
 
     suffix = learner(kind).SUFFIX
-    return Trained(
+    return TrainedModel(
         name=name,
         margins=margins,
-        seconds=workshop.seconds(tuning, fitting, *(f"Embedding with {block.name}" for block in design.blocks)),
+        seconds=runner.seconds(tuning, fitting, *(f"Embedding with {block.name}" for block in design.blocks)),
         rescore=rescore if redesign or not design.blocks else None,
         refit=refit,
         design=design,

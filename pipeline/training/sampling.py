@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..models.design import Design, chunks
-from ..models.learners import Training, learner
+from ..models.design import DesignMatrix, chunks
+from ..models.learners import TrainingRows, learner
 
 PILOT = {"trees": 40, "max_depth": 4, "learning_rate": 0.25, "reg_lambda": 10.0, "max_delta_step": 1, "balance": 0.5}
 EVEN_SHARE = 0.5
 
 
-def enriched(positive: np.ndarray, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+def class_capped_sample(positive: np.ndarray, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
     """Up to `most` of each class among `rows`, sorted: with a rare event, that is every positive."""
     classes = (rows[positive[rows]], rows[~positive[rows]])
     return np.sort(np.concatenate([random.choice(each, min(most, len(each)), replace=False) for each in classes]))
@@ -21,8 +21,8 @@ def restoring_weights(positive: np.ndarray, weight: np.ndarray, rows: np.ndarray
     return weight[sample] * (full / taken)[positive[sample].astype(int)]
 
 
-def informative(
-    design: Design, positive: np.ndarray, weight: np.ndarray, rows: np.ndarray, negatives: int, seed: int
+def importance_sample(
+    design: DesignMatrix, positive: np.ndarray, weight: np.ndarray, rows: np.ndarray, negatives: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every positive and about `negatives` others, each weighted by one over its chance of being taken.
 
@@ -33,10 +33,10 @@ def informative(
     if len(others) <= negatives:
         return rows, weight[rows]
     random, xgboost = np.random.default_rng([seed, rows[0], len(rows)]), learner("xgboost")
-    first = enriched(positive, rows, min(negatives, 20_000), random)
+    first = class_capped_sample(positive, rows, min(negatives, 20_000), random)
     first_weight = restoring_weights(positive, weight, rows, first)
     kinds = np.zeros(design.width, bool)
-    pilot, _ = xgboost.prepare(Training(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(
+    pilot, _ = xgboost.prepare(TrainingRows(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(
         PILOT
     )
     predict = xgboost.load(pilot, "cpu", 0)

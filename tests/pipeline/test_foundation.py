@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 
 import riskdossier
-from riskdossier.core.config import FAMILIES, Embedding
+from riskdossier.core.config import FAMILIES, EmbeddingConfig
 from riskdossier.core.files import sha256
 from riskdossier.pipeline.foundation.checkpoints import COMPACT as COMPACT_FOLDER
 from riskdossier.pipeline.foundation.checkpoints import PUBLISHED, find_checkpoint
@@ -26,7 +26,7 @@ KNOWN, LATER, KNOWN_Y, LATER_Y = train_test_split(X.astype(np.float32), Y == 1, 
 
 def context(family, weights="compact", features=KNOWN, positive=KNOWN_Y, members=4):
     return Context(
-        family, find_checkpoint(family, Embedding(weights=weights), Path())[0], features, positive, members, 0
+        family, find_checkpoint(family, EmbeddingConfig(weights=weights), Path())[0], features, positive, members, 0
     )
 
 
@@ -131,7 +131,7 @@ class Hub(BaseHTTPRequestHandler):
 
 def test_published_weights_come_from_the_hub_or_end_the_run(tmp_path):
     code = "import sys; from pathlib import Path; from riskdossier.pipeline.foundation.checkpoints import *\n"
-    code += "print(find_checkpoint('tabicl', Embedding(), Path())[1].model_dump_json())"
+    code += "print(find_checkpoint('tabicl', EmbeddingConfig(), Path())[1].model_dump_json())"
     (tmp_path / "c.yml").write_text(json.dumps(settings(tmp_path)))
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import riskdossier
-from riskdossier.core.config import FAMILIES, Embedding
+from riskdossier.core.config import FAMILIES, EmbeddingConfig
 from riskdossier.pipeline.foundation.checkpoints import find_checkpoint
 from riskdossier.pipeline.foundation.context import Context
 from riskdossier.pipeline.runtime import devices
@@ -37,7 +37,7 @@ def test_chunks_are_sized_from_free_memory_and_halve_on_running_out(monkeypatch)
             raise torch.OutOfMemoryError
         return np.arange(100)[chunk]
 
-    joined = in_chunks(SimpleNamespace(device="cuda", precision="float32"), work, 100, cpu_rows=1, row_bytes=100)
+    joined = in_chunks(SimpleNamespace(device="cuda", float_type="float32"), work, 100, cpu_rows=1, row_bytes=100)
     assert joined.tolist() == list(range(100)) and tried[:3] == [80, 40, 20]
 
 
@@ -46,11 +46,11 @@ def test_chunks_are_sized_from_free_memory_and_halve_on_running_out(monkeypatch)
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("float16", 5e-2)])
 def test_the_fast_path_on_a_gpu(family, precision, tolerance, full_size):
     random = np.random.default_rng(0)
-    checkpoint = find_checkpoint(family, Embedding(weights=full_size(family)), Path())[0]
+    checkpoint = find_checkpoint(family, EmbeddingConfig(weights=full_size(family)), Path())[0]
     context = Context(
         family, checkpoint, random.normal(size=(1500, 12)).astype(np.float32), random.random(1500) < 0.1, 2, 0, "cuda"
     )
-    assert context.fit().device.startswith("cuda") and replace(context, precision=precision).self_check() < tolerance
+    assert context.fit().device.startswith("cuda") and replace(context, float_type=precision).self_check() < tolerance
 
 
 @needs_gpu

@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from riskdossier.pipeline import probes
-from riskdossier.pipeline.models.design import Design
-from riskdossier.pipeline.models.learners import Training, learner
+from riskdossier.pipeline.models.design import DesignMatrix
+from riskdossier.pipeline.models.learners import TrainingRows, learner
 from riskdossier.pipeline.studies import embedding_map
 from support import COMPACT, gather, payments, settings
 
@@ -69,7 +69,7 @@ def test_noise_overlaps_as_much_as_chance_and_a_signal_less():
     noise, rows = random.normal(size=(20_000, 2)).astype(np.float32), np.arange(20_000)
     positive = rows < 75
     (_, found, by_chance), (_, apart, chance_too) = (
-        embedding_map._density("", Design(each, ""), slice(0, 2), rows, rows, positive, random)
+        embedding_map._density("", DesignMatrix(each, ""), slice(0, 2), rows, rows, positive, random)
         for each in (noise, noise + np.float32(3) * positive[:, None])
     )
     assert found == pytest.approx(by_chance, abs=0.1) and by_chance < 0.7 and apart < chance_too - 0.3
@@ -85,7 +85,7 @@ def test_logistic_regression_equals_scikit_learns():
     features, weight = random.normal(3, 2, (2000, 3)).astype(np.float32), random.choice([1.0, 4.0], 2000)
     positive = random.random(2000) < expit(features[:, 0] - 5)
     logistic = learner("logistic")
-    model, _ = logistic.prepare(Training(features, positive, weight, np.zeros(3, bool), "cpu", 1, 0))(
+    model, _ = logistic.prepare(TrainingRows(features, positive, weight, np.zeros(3, bool), "cpu", 1, 0))(
         {"ridge": 5, "balance": 0}
     )
     scaled = np.arcsinh((features - features.mean(0)) / features.std(0)).astype(float)

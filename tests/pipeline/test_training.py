@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.pipeline.models.design import Block, Design
+from riskdossier.pipeline.models.design import ColumnBlock, DesignMatrix
 from riskdossier.pipeline.runtime.cache import Cache
 from riskdossier.pipeline.training import sampling
-from riskdossier.pipeline.training.tuning import field_sizes
+from riskdossier.pipeline.training.tuning import halving_schedule
 from riskdossier.tables import simulate
 from support import QUICK, gather, payments, python, quick_run, settings
 
@@ -52,7 +52,7 @@ def test_arms_are_tuned_equally_and_every_sample_is_on_record(tmp_path):
     record, _ = gather(
         settings(tmp_path, payments(8000), embeddings={}, tuning={"candidates": 9, "folds": 3, "fit_rows": 2000})
     )
-    assert field_sizes(9, 3) == [9, 3, 3] and {search.fits for search in record.tuning.values()} == {15}
+    assert halving_schedule(9, 3) == [9, 3, 3] and {search.fits for search in record.tuning.values()} == {15}
     assert (
         record.tuning["raw-all-history"].train_rows - record.tuning["raw"].train_rows == record.windows["context"].rows
     )
@@ -65,7 +65,7 @@ def test_arms_are_tuned_equally_and_every_sample_is_on_record(tmp_path):
 def test_the_informative_sample_is_unbiased_and_keeps_the_hard_negatives():
     table = payments(40_000)
     features, positive, rows = table[["a", "b"]].to_numpy(np.float32), table.fraud.to_numpy() == 1, np.arange(40_000)
-    taken, weight = sampling.informative(Design(features, ""), positive, np.ones(40_000), rows, 6000, 0)
+    taken, weight = sampling.importance_sample(DesignMatrix(features, ""), positive, np.ones(40_000), rows, 6000, 0)
     assert positive[taken].sum() == positive.sum() and len(taken) < 9000
     assert weight.sum() == pytest.approx(40_000, rel=0.04) and np.average(
         features[taken, 0], weights=weight
@@ -74,11 +74,11 @@ def test_the_informative_sample_is_unbiased_and_keeps_the_hard_negatives():
 
 
 def test_a_block_gives_back_its_rows():
-    values, block = np.random.default_rng(0).random((50_000, 3), np.float32), Block("b", "b", 50_000, 3)
+    values, block = np.random.default_rng(0).random((50_000, 3), np.float32), ColumnBlock("b", "b", 50_000, 3)
     block.write(20_000, values[20_000:])
     block.write(10, values[10:20_000])
     rows = np.arange(10, 50_000, 7)
-    np.testing.assert_array_equal(Design(values[:, :1], "", (block,)).take(rows), values[rows][:, [0, 0, 1, 2]])
+    np.testing.assert_array_equal(DesignMatrix(values[:, :1], "", (block,)).take(rows), values[rows][:, [0, 0, 1, 2]])
 
 
 def test_the_cache_is_private_and_bounded(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.api.steps.inputs import take_in
+from riskdossier.api.steps.inputs import load_inputs
 from riskdossier.core.config import load_config
 from riskdossier.validation.gates import duplicates, run_gates
 from riskdossier.validation.gates.environment import check_devices
@@ -19,13 +19,13 @@ RANDOM = np.random.default_rng(5)
 NOISE, UNIFORM = RANDOM.normal(size=3000), RANDOM.random(3000)
 
 
-def case_of(tmp_path, table=None, **more):
+def inputs_of(tmp_path, table=None, **more):
     config = load_config(settings(tmp_path, table, **QUICK | more))
-    return take_in(config, load_policy(config.locate(config.policy) if config.policy else None), None)[0]
+    return load_inputs(config, load_policy(config.locate(config.policy) if config.policy else None), None)[0]
 
 
 def gates(tmp_path, table=None, **more):
-    return {check.id: check for check in run_gates(case_of(tmp_path, table, **more))}
+    return {check.id: check for check in run_gates(inputs_of(tmp_path, table, **more))}
 
 
 def blocked(checks):
@@ -139,8 +139,8 @@ def test_a_partial_leak_and_an_inverted_label_are_rated_high(tmp_path):
 
 
 def test_overlapping_windows_folds_context_and_gap(tmp_path):
-    case = case_of(tmp_path, embeddings=COMPACT, data={"label_delay": "2d"})
-    split = case.split
+    inputs = inputs_of(tmp_path, embeddings=COMPACT, data={"label_delay": "2d"})
+    split = inputs.split
     planted = {
         "time-order.windows": {"split": replace(split, train=slice(split.train.start, split.validation.start + 1))},
         "time-order.folds": {
@@ -149,10 +149,10 @@ def test_overlapping_windows_folds_context_and_gap(tmp_path):
         "time-order.label-delay": {
             "split": replace(split, calibration=slice(split.calibration.start, split.holdout.start - 5))
         },
-        "time-order.context": {"first_rows": case.first_rows | {"raw+tabpfn": 0}},
+        "time-order.context": {"first_rows": inputs.first_rows | {"raw+tabpfn": 0}},
     }
     for check, fault in planted.items():
-        assert [each.id for each in run_gates(replace(case, **fault)) if each.blocks] == [check]
+        assert [each.id for each in run_gates(replace(inputs, **fault)) if each.blocks] == [check]
 
 
 def copied(positive, count):
@@ -178,9 +178,9 @@ def test_the_environment(tmp_path):
     (tmp_path / "bad.txt").write_text("numpy==1.0\n")
     assert not blocked(gates(tmp_path, lock=str(tmp_path / "good.txt")))
     assert list(blocked(gates(tmp_path, lock=str(tmp_path / "bad.txt")))) == ["environment.lock"]
-    case = case_of(tmp_path, embeddings={"tabicl": COMPACT["tabicl"] | {"sha256": "0" * 64}})
-    newer = case.environment.model_copy(update={"packages": case.environment.packages | {"tabicl": "3.0"}})
-    checks = {check.id: check for check in run_gates(replace(case, environment=newer))}
+    inputs = inputs_of(tmp_path, embeddings={"tabicl": COMPACT["tabicl"] | {"sha256": "0" * 64}})
+    newer = inputs.environment.model_copy(update={"packages": inputs.environment.packages | {"tabicl": "3.0"}})
+    checks = {check.id: check for check in run_gates(replace(inputs, environment=newer))}
     assert list(blocked(checks)) == ["environment.weights", "environment.libraries"]
     assert checks["environment.lock"].status == "warning" and "tabicl 3.0" in checks["environment.lock"].observed
     assert (

@@ -15,8 +15,8 @@ from riskdossier.validation.statistics.calibration import calibration
 from riskdossier.validation.statistics.drift import FEATURE_QUANTILES, numeric_bins, stability
 from riskdossier.validation.statistics.intervals import share, weighted_mean
 from riskdossier.validation.statistics.logistic import fit_sigmoid
-from riskdossier.validation.statistics.queue import Ranked
-from riskdossier.validation.statistics.ranking import Bootstrap, ranking_figures
+from riskdossier.validation.statistics.queue import RankedScores
+from riskdossier.validation.statistics.ranking import Bootstrap, average_precision_and_auc
 from riskdossier.validation.statistics.slices import POOLED, groups_of
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(-3, 6), st.floats(0.1, 20)), min_size=2, max_size=40)
@@ -32,13 +32,13 @@ def test_ranking_figures_equal_scikit_learns_with_ties_and_weights(rows):
         oracle(positive, score, sample_weight=weight)
         for oracle in (metrics.average_precision_score, metrics.roc_auc_score)
     ]
-    assert ranking_figures(positive, score, weight) == pytest.approx(expected)
+    assert average_precision_and_auc(positive, score, weight) == pytest.approx(expected)
 
 
 @given(BOTH_CLASSES, st.floats(0.01, 1))
 def test_a_threshold_is_the_tightest_that_meets_its_target(rows, target):
     positive, score, weight = rows
-    ranked = Ranked.of(positive, score.astype(float), weight)
+    ranked = RankedScores.of(positive, score.astype(float), weight)
     cut = ranked.threshold(ThresholdPlan(recall=target))
     assert (
         np.average(score[positive] > cut, weights=weight[positive])
@@ -53,7 +53,9 @@ def test_a_threshold_is_the_tightest_that_meets_its_target(rows, target):
 def test_hindsight_by_hand():
     positive, score = np.isin(np.arange(1000), [0, 1, 2, 95, 700]), -np.arange(1000.0)
     score[90:110] = -90
-    queues = {each.rule: (each.alerts, each.caught) for each in Ranked.of(positive, score, np.ones(1000)).hindsight()}
+    queues = {
+        each.rule: (each.alerts, each.caught) for each in RankedScores.of(positive, score, np.ones(1000)).hindsight()
+    }
     assert (queues["80% recall"], queues["90% recall"], queues["top 100"], queues["top 1%"]) == (
         (110, 4),
         (701, 5),
@@ -113,7 +115,7 @@ def judged(distort, rows=150_000, seed=0):
     truth = expit(random.normal(-6, 1.8, rows))
     positive, weight, score = random.random(rows) < truth, random.choice([1.0, 2.0], rows), distort(truth)
     return (
-        calibration(positive, score, weight, [None], Ranked.of(positive, score, weight), tolerance=1.25),
+        calibration(positive, score, weight, [None], RankedScores.of(positive, score, weight), tolerance=1.25),
         positive,
         score,
         weight,

@@ -6,26 +6,26 @@ import numpy as np
 
 from ...evidence.record import Record
 from ...evidence.record.judgements import Movement, Turnover
-from ..score_table import Scoresheet
+from ..score_table import ScoreTable
 from ..statistics.ranking import Resampled
-from .results import AUC, PRECISION, subject_label
+from .results import AUC, AVERAGE_PRECISION, subject_label
 
 # Ways to know a row again, beside its time and label. The surest is first.
 _KEYS = (("key/id",), ("key/features",), ("row",), ())
 
 
-def align(old: Scoresheet, new: Scoresheet) -> np.ndarray | None:
+def align(old: ScoreTable, new: ScoreTable) -> np.ndarray | None:
     """For each holdout row of `old`, its position in the holdout of `new`."""
     for key in _KEYS:
-        if not all(column in sheet.frame for column in key for sheet in (old, new)):
+        if not all(column in score_table.frame for column in key for score_table in (old, new)):
             continue
-        columns = [[sheet.holdout(column) for column in ("label", *key, "time")] for sheet in (old, new)]
+        columns = [[score_table.holdout(column) for column in ("label", *key, "time")] for score_table in (old, new)]
         one, other = (np.lexsort(each) for each in columns)
         if all(np.array_equal(a[one], b[other]) for a, b in zip(*columns, strict=True)):
             # Rows that the key cannot tell apart may be paired any way round only if one side scored them alike.
             alike = np.logical_and.reduce([column[one][1:] == column[one][:-1] for column in columns[0]])
-            for sheet, order in ((old, one), (new, other)):
-                if not any(np.diff(sheet.holdout(name)[order])[alike].any() for name in sheet.models):
+            for score_table, order in ((old, one), (new, other)):
+                if not any(np.diff(score_table.holdout(name)[order])[alike].any() for name in score_table.models):
                     return other[np.argsort(one)]
     return None
 
@@ -34,7 +34,7 @@ def paired(
     old: Record, new: Record, old_scores: bytes, new_scores: bytes, results: list[Movement]
 ) -> tuple[list[Movement], Turnover | None, str]:
     assert old.diagnostics and new.diagnostics and old.subject and new.subject
-    before, after = Scoresheet.from_bytes(old_scores, 0), Scoresheet.from_bytes(new_scores, 0)
+    before, after = ScoreTable.from_bytes(old_scores, 0), ScoreTable.from_bytes(new_scores, 0)
     order = align(before, after)
     if order is None:
         return (
@@ -57,7 +57,7 @@ def paired(
     names[subject_label(old, new)] = (old.diagnostics.model, new.diagnostics.model)
     with_intervals = [
         each.model_copy(update={"paired": differences(*names[each.model])[each.figure == AUC].spread.symmetric()})
-        if each.model in names and each.figure in (PRECISION, AUC)
+        if each.model in names and each.figure in (AVERAGE_PRECISION, AUC)
         else each
         for each in results
     ]

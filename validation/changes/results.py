@@ -5,14 +5,14 @@ import math
 from ...evidence.record import Record
 from ...evidence.record.judgements import Movement
 
-PRECISION, AUC = "average precision", "ROC AUC"
+AVERAGE_PRECISION, AUC = "average precision", "ROC AUC"
 
 
 def _figures(record: Record, name: str | None, *, in_full: bool) -> dict[str, float | None]:
     if name is None or name not in record.models:
         return {}
     metrics, threshold = record.models[name].holdout, record.models[name].threshold
-    estimates = {PRECISION: metrics.average_precision}
+    estimates = {AVERAGE_PRECISION: metrics.average_precision}
     if in_full:
         estimates |= {AUC: metrics.roc_auc, "Brier score": metrics.brier, "log loss": metrics.log_loss}
         estimates |= {

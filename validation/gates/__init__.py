@@ -5,7 +5,7 @@ from types import ModuleType
 
 from ...evidence.record.judgements import Check
 from . import duplicates, environment, labels, own_suite, schema, target_exclusion, time_order
-from .inputs import Case
+from .inputs import GateInputs
 
 # After the schema gate, in the order of the report.
 GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environment)
@@ -13,22 +13,22 @@ GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environmen
 NEED_SOUND_TABLE = (labels, target_exclusion, time_order, duplicates, own_suite)
 
 
-def run_gates(case: Case) -> list[Check]:
-    first = _checks(schema, case)
+def run_gates(inputs: GateInputs) -> list[Check]:
+    first = _checks(schema, inputs)
     sound = not any(check.blocks for check in first)
 
     def later(gate: ModuleType) -> list[Check]:
         if sound or gate not in NEED_SOUND_TABLE:
-            return _checks(gate, case)
+            return _checks(gate, inputs)
         return [rule.skip("the table failed its schema") for rule in gate.RULES]
 
     with ThreadPoolExecutor(3) as pool:  # some wait for Great Expectations while others compute
         return first + [check for checks in pool.map(later, GATES) for check in checks]
 
 
-def _checks(gate: ModuleType, case: Case) -> list[Check]:
+def _checks(gate: ModuleType, inputs: GateInputs) -> list[Check]:
     try:
-        return gate.check(case)
+        return gate.check(inputs)
     except MemoryError:
         raise
     except Exception as error:  # its message may quote a cell, so only its kind is kept

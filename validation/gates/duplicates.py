@@ -6,7 +6,7 @@ import pandas as pd
 from ...core.text import counted, listed, percent
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from .inputs import Case
+from .inputs import GateInputs
 
 DISTINCT_SHARE = 0.99
 IDS = Rule(
@@ -24,11 +24,11 @@ TWINS = Rule(
 RULES = (IDS, TWINS)
 
 
-def check(case: Case) -> list[Check]:
-    window = np.full(len(case.dataset), -1, np.int8)
-    for at, rows in enumerate(case.split.windows.values()):
+def check(inputs: GateInputs) -> list[Check]:
+    window = np.full(len(inputs.dataset), -1, np.int8)
+    for at, rows in enumerate(inputs.split.windows.values()):
         window[rows] = at
-    return [_ids(case, window), _twins(case, window)]
+    return [_ids(inputs, window), _twins(inputs, window)]
 
 
 def _repeats(hashes: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, int]:
@@ -42,8 +42,8 @@ def _repeats(hashes: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, int]:
     return twin, len(hashes) - len(repeated)
 
 
-def _ids(case: Case, window: np.ndarray) -> Check:
-    data = case.dataset
+def _ids(inputs: GateInputs, window: np.ndarray) -> Check:
+    data = inputs.dataset
     if data.id is None or not data.id.any():
         return IDS.skip("no `id` column is named, or it is blank")
     known = data.id != 0
@@ -59,15 +59,15 @@ def _ids(case: Case, window: np.ndarray) -> Check:
     return IDS.judge(True, f"{distinct:,} ids, all distinct", "none")
 
 
-def _twins(case: Case, window: np.ndarray) -> Check:
-    data, most = case.dataset, case.policy.rules.gates.twin_share
+def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
+    data, most = inputs.dataset, inputs.policy.rules.gates.twin_share
     if not data.features.shape[1]:
         return TWINS.skip("no features")
     twin, distinct = _repeats(data.fingerprint, window)
     limit = f"{percent(most)} of a window's positives, where {percent(DISTINCT_SHARE)} of rows are distinct"
     over = [
         f"{(twin & data.positive)[rows].sum():,} of {data.positive[rows].sum():,} positives in {name}"
-        for name, rows in case.split.windows.items()
+        for name, rows in inputs.split.windows.items()
         if (twin & data.positive)[rows].sum() > most * data.positive[rows].sum()
     ]
     # Copied positives lower the distinct share themselves, so the negatives' own share counts too.

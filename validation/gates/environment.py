@@ -12,7 +12,7 @@ from ...core.files import PACKAGE, read_input
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from .inputs import Case
+from .inputs import GateInputs
 
 CHECKED_RANGES = {"tabicl": ">=2.2,<2.3", "tabpfn": ">=10.5,<10.6"}
 
@@ -70,19 +70,21 @@ def read_lock(path: Path) -> dict[str, str]:
     return pins
 
 
-def check(case: Case) -> list[Check]:
-    installed, families = case.environment.packages, case.config.families
+def check(inputs: GateInputs) -> list[Check]:
+    installed, families = inputs.environment.packages, inputs.config.families
     shipped = {name: pin for name, pin in read_lock(PACKAGE / "requirements.lock").items() if name in installed}
-    pins = case.lock or shipped
+    pins = inputs.lock or shipped
     off = [name for name, pin in pins.items() if not _within(installed.get(name), f"=={pin}")]
     observed = listed([f"{name} {installed.get(name, 'absent')} for {pins[name]}" for name in off], 30)
     checks = [
-        (LOCK if case.lock else SHIPPED).judge(not off, observed or f"{counted(len(pins), 'package')} match", "exact")
+        (LOCK if inputs.lock else SHIPPED).judge(not off, observed or f"{counted(len(pins), 'package')} match", "exact")
     ]
     if not families:
         return checks
-    pinned = {name: digest.lower() for name in families if (digest := case.config.embeddings[name].sha256)}
-    wrong = [f"{name} has {case.weights[name].sha256}" for name in pinned if case.weights[name].sha256 != pinned[name]]
+    pinned = {name: digest.lower() for name in families if (digest := inputs.config.embeddings[name].sha256)}
+    wrong = [
+        f"{name} has {inputs.weights[name].sha256}" for name in pinned if inputs.weights[name].sha256 != pinned[name]
+    ]
     limit = listed([f"{name} {digest[:12]}" for name, digest in pinned.items()])
     checks.append(
         WEIGHTS.judge(not wrong, listed(wrong) or f"as pinned for {listed(list(pinned))}", limit)

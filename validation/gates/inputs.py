@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 from ...core.config import Config
-from ...evidence.record.inputs import Environment, Weights
+from ...evidence.record.inputs import CheckpointFacts, Environment
 from ...tables.dataset import Dataset, Split
 from ..policy_file import LoadedPolicy
 
 
 @dataclass(frozen=True)
-class Case:
+class GateInputs:
     config: Config
     policy: LoadedPolicy
     dataset: Dataset
     split: Split
     environment: Environment
-    weights: dict[str, Weights]
+    weights: dict[str, CheckpointFacts]
     lock: dict[str, str] | None
     """The user's own pinned versions."""
     first_rows: dict[str, int]

@@ -8,7 +8,7 @@ from ...evidence.record.judgements import Check
 from ...tables.dataset import FOLD_TRAIN_POSITIVES, FOLD_VALIDATION_POSITIVES
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from .inputs import Case
+from .inputs import GateInputs
 
 POSITIVES = Rule(
     "labels.positives",
@@ -33,10 +33,10 @@ RARE = Rule(
 RULES = (POSITIVES, RARE, FOLDS)
 
 
-def check(case: Case) -> list[Check]:
-    config, positive, limits = case.config, case.dataset.positive, case.policy.rules.gates.min_positives
+def check(inputs: GateInputs) -> list[Check]:
+    config, positive, limits = inputs.config, inputs.dataset.positive, inputs.policy.rules.gates.min_positives
     used = ["context"] * bool(config.families) + ["train", "validation"] * config.train + ["calibration", "holdout"]
-    labels = {name: positive[case.split.windows[name]] for name in used}
+    labels = {name: positive[inputs.split.windows[name]] for name in used}
     suites = [
         (
             pd.DataFrame({"positive": label, "negative": ~label}, dtype="int64"),
@@ -54,13 +54,13 @@ def check(case: Case) -> list[Check]:
             worst([outcome for window in outcomes.values() for outcome in window]),
             listed([f"{name} {labels[name].sum():,} of {len(labels[name]):,}" for name in short or used]),
             "at least " + listed([f"{getattr(limits, name)} in {name}" for name in short or used]),
-            [case.dataset.roles["target"]] if short else [],
+            [inputs.dataset.roles["target"]] if short else [],
         )
     ]
-    rate = float(np.average(positive, weights=case.dataset.weight))
+    rate = float(np.average(positive, weights=inputs.dataset.weight))
     checks.append(RARE.judge(rate <= 0.5, f"{percent(rate)} of rows are positive", "at most 50%"))
     if config.train:
-        valid = sum(fold.valid for fold in case.split.describe_folds(positive))
+        valid = sum(fold.valid for fold in inputs.split.describe_folds(positive))
         limit = f"{FOLD_TRAIN_POSITIVES} training and {FOLD_VALIDATION_POSITIVES} validation positives a fold"
         checks.append(FOLDS.judge(valid > 0, f"{valid} of {config.tuning.folds} are valid", limit))
     return checks

@@ -7,8 +7,8 @@ from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from ..suite import Expected
-from .inputs import Case
+from ..suite import SuiteEntry
+from .inputs import GateInputs
 
 SUITE = Rule(
     "expectations.suite",
@@ -20,13 +20,13 @@ SUITE = Rule(
 RULES = (SUITE,)
 
 
-def check(case: Case) -> list[Check]:
-    suite = case.policy.suite
+def check(inputs: GateInputs) -> list[Check]:
+    suite = inputs.policy.suite
     if not suite:
         return []
-    windows = {name: rows for name, rows in case.split.windows.items() if rows.stop > rows.start}
+    windows = {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start}
     expectations = [(each.kind, each.arguments) for each in suite]
-    results = validate([(case.dataset.for_suite.iloc[rows], expectations) for rows in windows.values()])
+    results = validate([(inputs.dataset.for_suite.iloc[rows], expectations) for rows in windows.values()])
     checks, seen = [], Counter[str]()
     for each, outcomes in zip(suite, zip(*results, strict=True), strict=True):
         name = ".".join([each.kind.removeprefix("expect_").replace("_", "-"), *each.columns])
@@ -49,7 +49,7 @@ def check(case: Case) -> list[Check]:
     return checks
 
 
-def _limit(expected: Expected) -> str:
+def _limit(expected: SuiteEntry) -> str:
     """Bounds as they are. Sets and patterns may name customers, so a digest stands for them."""
     rest = {key: value for key, value in expected.arguments.items() if not key.startswith("column")}
     return ", ".join(

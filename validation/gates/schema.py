@@ -11,7 +11,7 @@ from pandera.errors import SchemaErrorReason, SchemaErrors
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from .inputs import Case
+from .inputs import GateInputs
 
 TIMES = Rule(
     "schema.times",
@@ -67,9 +67,12 @@ EMBEDDINGS = Rule(
 RULES = (TIMES, LABELS, WEIGHTS, FINITE, SCORES, FILLED)
 
 
-def check(case: Case) -> list[Check]:
-    data, windows = case.dataset, {name: rows for name, rows in case.split.windows.items() if rows.stop > rows.start}
-    roles, judged = data.roles, case.split.judged
+def check(inputs: GateInputs) -> list[Check]:
+    data, windows = (
+        inputs.dataset,
+        {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start},
+    )
+    roles, judged = data.roles, inputs.split.judged
 
     def each_row(rule: Rule, columns: Mapping[str, np.ndarray], test: Callable, rows: np.ndarray = data.row) -> Check:
         schema = pa.DataFrameSchema(
@@ -84,7 +87,7 @@ def check(case: Case) -> list[Check]:
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}
-    scores = {case.config.scores[name]: values[judged] for name, values in data.scores.items()}
+    scores = {inputs.config.scores[name]: values[judged] for name, values in data.scores.items()}
     filled = pa.Check(lambda column: all(column.iloc[rows].notna().any() for rows in windows.values()), ignore_na=False)
     empty = _failures(
         pa.DataFrameSchema({name: pa.Column(checks=filled, nullable=True) for name in data.features}), data.features

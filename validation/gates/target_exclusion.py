@@ -9,8 +9,8 @@ import pandas as pd
 from ...core.text import counted, fixed, listed, percent
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from ..statistics.leakage import lone_auc, pure_pocket
-from .inputs import Case
+from ..statistics.leakage import pure_pocket, single_feature_auc
+from .inputs import GateInputs
 
 TARGET = Rule(
     "target-exclusion.target",
@@ -36,8 +36,8 @@ POCKET = Rule(
 RULES = (TARGET, LONE, POCKET)
 
 
-def check(case: Case) -> list[Check]:
-    data, limits, before = case.dataset, case.policy.rules.gates, slice(0, case.split.calibration.stop)
+def check(inputs: GateInputs) -> list[Check]:
+    data, limits, before = inputs.dataset, inputs.policy.rules.gates, slice(0, inputs.split.calibration.stop)
     target, positive = data.roles["target"], data.positive[before]
     among = [target] if target in data.features else []
     checks = [
@@ -48,7 +48,7 @@ def check(case: Case) -> list[Check]:
 
     def probe(name: str) -> tuple[float, int]:
         column: pd.Series = data.features[name].iloc[before]
-        return lone_auc(column, positive), pure_pocket(column, positive)
+        return single_feature_auc(column, positive), pure_pocket(column, positive)
 
     names = [str(name) for name in data.features]
     with ThreadPoolExecutor(2) as pool:

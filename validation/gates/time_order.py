@@ -10,7 +10,7 @@ from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from .inputs import Case
+from .inputs import GateInputs
 
 _REPORT = "The split is at fault, not the data: report this to the maintainers."
 WINDOWS = Rule(
@@ -38,21 +38,21 @@ DELAY = Rule(
 RULES = (WINDOWS, FOLDS, CONTEXT, DELAY)
 
 
-def check(case: Case) -> list[Check]:
-    split, time, config = case.split, case.dataset.time, case.config
+def check(inputs: GateInputs) -> list[Check]:
+    split, time, config = inputs.split, inputs.dataset.time, inputs.config
     checks = [_in_order(WINDOWS, time, list(split.windows.values()))]
     if config.train:
         first = slice(0, split.folds[0].start if split.folds else split.validation.stop)
         checks.append(_in_order(FOLDS, time, [first, *split.folds, split.calibration]))
     if arms := [name for name, blocks in config.arms.items() if blocks]:
-        early = [name for name in arms if case.first_rows[name] < split.context.stop]
+        early = [name for name in arms if inputs.first_rows[name] < split.context.stop]
         checks.append(CONTEXT.judge(not early, listed(early) or f"{counted(len(arms), 'arm')} checked", "no exception"))
     if config.data.label_delay is None:
         checks.append(DELAY.skip("no `label_delay` is given"))
     elif split.calibration.stop and split.holdout.start < len(time):
         gap = float(time[split.holdout.start] - time[split.calibration.stop - 1])
         observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
-        checks.append(DELAY.judge(gap >= case.dataset.label_delay, observed, f"a gap of {config.data.label_delay}"))
+        checks.append(DELAY.judge(gap >= inputs.dataset.label_delay, observed, f"a gap of {config.data.label_delay}"))
     else:
         checks.append(DELAY.skip("no rows lie before the gap"))
     return checks

@@ -11,7 +11,7 @@ from ...evidence.record.base import Estimate
 from ...evidence.record.results import Bin, Calibration, Reading
 from .intervals import ALPHA, Clusterings, Spread, by_unit, effective_units, scaled, subset, weighted_mean
 from .logistic import fit_logistic, log_odds, with_intercept
-from .queue import Ranked
+from .queue import RankedScores
 
 # Bins end at these shares of the rows, counted from the highest score: they refine toward the alerts.
 TOP_SHARES = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
@@ -45,7 +45,7 @@ def calibration(
     probability: np.ndarray,
     weight: np.ndarray,
     clusterings: Clusterings,
-    ranked: Ranked,
+    ranked: RankedScores,
     *,
     tolerance: float,
 ) -> Calibration:
@@ -85,7 +85,7 @@ def calibration(
     )
 
 
-def _bin_members(ranked: Ranked) -> list[np.ndarray]:
+def _bin_members(ranked: RankedScores) -> list[np.ndarray]:
     edges, total = [0], int(ranked.rows[-1])
     for end in ranked.rows[np.searchsorted(ranked.alerts, np.array(TOP_SHARES) * ranked.alerts[-1])]:
         if end - edges[-1] >= MIN_BIN_ROWS and total - end >= MIN_BIN_ROWS:
@@ -93,7 +93,7 @@ def _bin_members(ranked: Ranked) -> list[np.ndarray]:
     return [ranked.order[start:stop] for start, stop in pairwise([*edges, total])]
 
 
-def _isotonic_brier(ranked: Ranked) -> float:
+def _isotonic_brier(ranked: RankedScores) -> float:
     """The Brier score after the best monotone recalibration."""
     sizes, found = np.diff(ranked.alerts, prepend=0), np.diff(ranked.caught, prepend=0)
     sizes = np.maximum(sizes, 1e-300)

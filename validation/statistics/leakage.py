@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from .ranking import ranking_figures
+from .ranking import average_precision_and_auc
 
 _BLANK = np.finfo(np.float32).max
 Classes = tuple[np.ndarray, np.ndarray]
 """The sorted values of the positives, and of the negatives."""
 
 
-def lone_auc(column: pd.Series, positive: np.ndarray) -> float:
+def single_feature_auc(column: pd.Series, positive: np.ndarray) -> float:
     """The best out-of-sample AUC by blankness, category, value, or nearness to positives' values.
 
     The rows are cut in two at the middle positive. Each half is judged by what the other half taught.
@@ -45,7 +45,7 @@ def _by_category(codes: np.ndarray, positive: np.ndarray, fit: slice, test: slic
     rates = (np.bincount(codes[fit], positive[fit], size) + positive[fit].mean()) / (
         np.bincount(codes[fit], minlength=size) + 1
     )
-    return ranking_figures(positive[test], rates[codes[test]])[1]
+    return average_precision_and_auc(positive[test], rates[codes[test]])[1]
 
 
 def _by_nearness(fit: Classes, test: Classes) -> float:
@@ -59,7 +59,7 @@ def _by_nearness(fit: Classes, test: Classes) -> float:
         low, high = np.minimum(values, anchors[side]), np.maximum(values, anchors[side])
         negatives = np.searchsorted(fit[1], high, "right") - np.searchsorted(fit[1], low, "left")
         score = np.maximum(score, counts[side] / (counts[side] + negatives))
-    return ranking_figures(np.arange(len(values)) < len(test[0]), score)[1]
+    return average_precision_and_auc(np.arange(len(values)) < len(test[0]), score)[1]
 
 
 def pure_pocket(column: pd.Series, positive: np.ndarray) -> int:

@@ -6,14 +6,14 @@ import numpy as np
 
 from ...core.config import ThresholdPlan
 from ...evidence.record.base import Series
-from ...evidence.record.results import Queue
+from ...evidence.record.results import HindsightCut
 
 CURVE_POINTS = 200
 _SLACK = 1 - 1e-12  # sums of weights that should equal a target may fall just short of it
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankedScores:
     """Running totals at each distinct score, from the highest down. A row alerts if its score is at least the cut."""
 
     cuts: np.ndarray
@@ -23,7 +23,7 @@ class Ranked:
     order: np.ndarray
 
     @classmethod
-    def of(cls, positive: np.ndarray, score: np.ndarray, weight: np.ndarray) -> "Ranked":
+    def of(cls, positive: np.ndarray, score: np.ndarray, weight: np.ndarray) -> "RankedScores":
         order = np.argsort(-score)
         ranked = score[order]
         last = np.flatnonzero(np.r_[ranked[1:] != ranked[:-1], True])
@@ -41,7 +41,7 @@ class Ranked:
         affordable = np.searchsorted(self.alerts * _SLACK, plan.alert_rate * self.alerts[-1], side="right")
         return float(self.cuts[affordable - 1] if affordable else np.nextafter(self.cuts[0], np.inf))
 
-    def hindsight(self) -> list[Queue]:
+    def hindsight(self) -> list[HindsightCut]:
         """A queue that ends inside a tie takes the tie's positives in proportion."""
         total = self.alerts[-1]
         sizes = {f"{recall:.0%} recall": float(self.alerts[self.reaching(recall)]) for recall in (0.8, 0.9)}
@@ -49,7 +49,9 @@ class Ranked:
         sizes |= {"top 0.5%": min(np.ceil(0.005 * total), total), "top 1%": min(np.ceil(0.01 * total), total)}
         found = np.interp(list(sizes.values()), np.r_[0, self.alerts], np.r_[0, self.caught])
         return [
-            Queue(rule=rule, alerts=size, caught=caught, precision=caught / size, recall=caught / self.caught[-1])
+            HindsightCut(
+                rule=rule, alerts=size, caught=caught, precision=caught / size, recall=caught / self.caught[-1]
+            )
             for (rule, size), caught in zip(sizes.items(), found, strict=True)
         ]
 

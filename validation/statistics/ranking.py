@@ -35,7 +35,9 @@ def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return average_precision, 1 - (found * (false_alarms - tied / 2)).sum(0) / (positives * negatives)
 
 
-def ranking_figures(positive: np.ndarray, score: np.ndarray, weight: np.ndarray | None = None) -> tuple[float, float]:
+def average_precision_and_auc(
+    positive: np.ndarray, score: np.ndarray, weight: np.ndarray | None = None
+) -> tuple[float, float]:
     """Average precision and ROC AUC of rows that include both classes."""
     slots, size = _slots(positive, score)
     average_precision, auc = _from_totals(np.bincount(slots, weight, size))

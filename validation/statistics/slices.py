@@ -11,7 +11,7 @@ from ...evidence.record.results import Slice
 from ..policy import Criteria
 from .calibration import observed_over_expected
 from .intervals import ALPHA, Spread, subset, weighted_mean
-from .ranking import Bootstrap, ranking_figures
+from .ranking import Bootstrap, average_precision_and_auc
 
 MAX_GROUPS = 20
 MIN_FLAG_POSITIVES = 5
@@ -83,7 +83,9 @@ class Slicer:
             fewer = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
             weak = fewer and self._misses_unforeseen(~outside)
             if auc and other_false_alarms:
-                other_auc = ranking_figures(holdout.positive[outside], self.score[outside], holdout.weight[outside])[1]
+                other_auc = average_precision_and_auc(
+                    holdout.positive[outside], self.score[outside], holdout.weight[outside]
+                )[1]
                 weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
         burdened = bool(
             false_alarms

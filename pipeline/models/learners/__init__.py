@@ -18,7 +18,7 @@ PACKAGES = {"xgboost": "xgboost", "lightgbm": "lightgbm", "catboost": "catboost"
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingRows:
     features: Any
     """On `device`."""
     positive: np.ndarray
@@ -42,7 +42,7 @@ class Learner(Protocol):
         """One candidate from the search space."""
         ...
 
-    def prepare(self, training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+    def prepare(self, training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
         """Do what all candidates share. The result fits one, and gives its file and the device that it used."""
         ...
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import Parameters, Predict, Training, draw_boosting
+from . import Parameters, Predict, TrainingRows, draw_boosting
 
 SUFFIX = "cbm"
 USES_GPU = False
@@ -20,7 +20,7 @@ def draw(random: np.random.Generator) -> Parameters:
     }
 
 
-def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
     import catboost
 
     def fit(parameters: Parameters) -> tuple[bytes, str]:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import Parameters, Predict, Training, draw_boosting
+from . import Parameters, Predict, TrainingRows, draw_boosting
 
 SUFFIX = "txt"
 USES_GPU = False
 draw = draw_boosting
 
 
-def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
     import lightgbm
 
     fixed = {"objective": "binary", "num_threads": training.threads, "seed": training.seed, "verbosity": -1}

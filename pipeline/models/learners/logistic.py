@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....validation.statistics.logistic import fit_logistic
-from . import Parameters, Predict, Training, log_uniform
+from . import Parameters, Predict, TrainingRows, log_uniform
 
 SUFFIX = "json"
 USES_GPU = False
@@ -26,7 +26,7 @@ def _expand(features: np.ndarray, recipe: dict[str, Any]) -> np.ndarray:
     return np.hstack([np.ones((len(features), 1)), scaled, np.isnan(features[:, recipe["blanks"]]), *levels])
 
 
-def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
     features, categorical = training.features, training.categorical
     numbers = np.ma.masked_invalid(features[:, ~categorical].astype(np.float64))
     recipe = {

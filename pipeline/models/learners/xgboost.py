@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..design import arrays, on_host
-from . import Parameters, Predict, Training, draw_boosting
+from . import Parameters, Predict, TrainingRows, draw_boosting
 
 SUFFIX = "ubj"
 USES_GPU = True
@@ -18,7 +18,7 @@ DERIVED_BINS = 32
 draw = draw_boosting
 
 
-def _bin_edges(training: Training) -> Any:
+def _bin_edges(training: TrainingRows) -> Any:
     """Rows whose distinct values become the bins: a tree's cost grows with columns times bins.
 
     Half the edges follow the positives, where a rare event needs its resolution. Derived columns get fewer.
@@ -35,7 +35,7 @@ def _bin_edges(training: Training) -> Any:
     return module.asarray(np.concatenate(edges))
 
 
-def prepare(training: Training) -> Callable[[Parameters], tuple[bytes, str]]:
+def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
     import xgboost
 
     options: dict[str, Any] = {"max_bin": RAW_BINS, "nthread": training.threads}
