@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
 from .errors import InputError
 from .text import suggestion
@@ -13,6 +13,8 @@ from .text import suggestion
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+STORED = "stored"
+"""The validation context of what a dossier holds. A later release may have written keys that this one lacks."""
 
 T = TypeVar("T")
 Several = Annotated[tuple[T, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v] if v else [])]
@@ -28,11 +30,11 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
+    def _known_keys(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, Mapping):
             return {} if given is None or (isinstance(given, str) and not given) else given
         for key in given:
-            if key not in cls.model_fields:
+            if key not in cls.model_fields and info.context != STORED:
                 raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
         return {key: value for key, value in given.items() if not isinstance(value, str) or value}
 
@@ -46,6 +48,14 @@ def validated(kind: type[S], given: Any, place: object) -> S:
         return kind.model_validate(given)
     except ValidationError as error:
         raise InputError(f"{place}: {faults(error)}") from error
+
+
+def read_stored(kind: type[S], stored: Any, place: object) -> S:
+    """What a dossier holds as `kind`. If that fails, it is most likely a later release's."""
+    try:
+        return kind.model_validate(stored, context=STORED)
+    except ValidationError as error:
+        raise InputError(f"This release cannot read {place}: {faults(error)}. Upgrade riskdossier.") from error
 
 
 def faults(error: ValidationError) -> str:

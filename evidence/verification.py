@@ -13,6 +13,8 @@ from .signing.attestation import SIGNOFF_PREDICATE, parse_statement
 from .signing.signoff import Opinion, Signoff, SignoffRole, State
 from .signing.trust import Trust, load_trust
 
+NOT_A_SIGNOFF = "it is not a sign-off, or it is damaged"
+
 
 class Verification(RecordPart):
     path: str
@@ -107,7 +109,7 @@ def verify_dossier(dossier: Dossier, trust: Trust, *, as_of: date | None = None)
         signoffs=signoffs,
         awaiting=signoff.missing_roles(signoffs),
     )
-    return result.model_copy(update={"state": signoff.state(signoffs, today)}) if result.ok else result
+    return result.replace(state=signoff.state(signoffs, today)) if result.ok else result
 
 
 def _signoffs(dossier: Dossier, trust: Trust, gate_failed: bool, today: date) -> tuple[list[Signoff], list[str]]:
@@ -116,11 +118,16 @@ def _signoffs(dossier: Dossier, trust: Trust, gate_failed: bool, today: date) ->
     for name in sorted(name for name in dossier.names if name.startswith(SIGNOFFS)):
         try:
             statement = parse_statement(dossier.unchecked(name), SIGNOFF_PREDICATE, name)
-            opinion = Opinion.model_validate(statement.predicate)
-        except (Refusal, ValidationError):
-            faults.append(f"{name}: it is not a sign-off, or it is damaged")
+        except Refusal:
+            faults.append(f"{name}: {NOT_A_SIGNOFF}")
             continue
         key = statement.signer(trust)
+        try:
+            opinion = Opinion.read(statement.predicate)
+        except ValidationError:
+            later = "a trusted key signed it, but this release cannot read it. Upgrade riskdossier"
+            faults.append(f"{name}: {later if key else NOT_A_SIGNOFF}")
+            continue
         if statement.subjects != {"dossier": dossier.statement.digest}:
             faults.append(f"{name}: it was made for another dossier")
         elif fault := signoff.fault(opinion, key, held, gate_failed=gate_failed, today=today):
@@ -128,5 +135,6 @@ def _signoffs(dossier: Dossier, trust: Trust, gate_failed: bool, today: date) ->
         elif name != signoff_name(len(held) + 1):
             faults.append(f"{name}: it has been renamed from {signoff_name(len(held) + 1)}")
         elif key:
-            held.append(Signoff(**dict(opinion), person=key.person, keyid=key.keyid, digest=statement.digest))
+            signed_by = {"person": key.person, "keyid": key.keyid, "digest": statement.digest}
+            held.append(Signoff.read(dict(opinion) | signed_by))
     return held, faults

@@ -8,8 +8,8 @@ from hypothesis import settings as hypothesis_settings
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import riskdossier
-from riskdossier.api.steps import evidence
-from support import SUPPLIED, quick_run, settings
+from riskdossier.validation import expectations
+from support import SUPPLIED, settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -19,14 +19,20 @@ hypothesis_settings.load_profile("seeded")
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RISKDOSSIER_HOME", str(folder := tmp_path_factory.mktemp("home")))
-        patch.setattr(evidence, "_leave_gates", lambda: None)  # all runs share one Great Expectations process
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_expectations_worker():
+    """Starting it takes two seconds, which each run would otherwise pay."""
+    with expectations.worker_running():
+        yield
 
 
 @pytest.fixture(scope="session")
 def _sealed(tmp_path_factory, home):
     folder = tmp_path_factory.mktemp("sealed")
-    return quick_run(
+    return riskdossier.run(
         settings(folder, data={"segments": ["channel"], "amount": "amount"}, **SUPPLIED), folder / "dossier"
     ).path
 

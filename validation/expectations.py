@@ -10,7 +10,8 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ Expectation = tuple[str, Mapping[str, Any]]
 
 _lock = threading.RLock()
 _running: list[subprocess.Popen] = []
+_holders: list[object] = []
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,21 @@ def stop() -> None:
             worker = _running.pop()
             worker.kill()
             worker.communicate()
+
+
+@contextmanager
+def worker_running() -> Iterator[None]:
+    """Start the child process, and end it once no caller is left: runs in one program may share it."""
+    with _lock:
+        start()
+        _holders.append(None)
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders.pop()
+            if not _holders:
+                stop()
 
 
 def validate(batches: Sequence[tuple[Any, Sequence[Expectation]]]) -> list[list[ExpectationResult]]:

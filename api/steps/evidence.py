@@ -30,11 +30,6 @@ from ...validation.statistics.drift import data_drift
 from .inputs import load_inputs
 
 
-def _leave_gates() -> None:
-    expectations.stop()
-    machine.release_freed_memory()
-
-
 def policy_of(config: Config) -> LoadedPolicy:
     return load_policy(config.locate(config.policy) if config.policy else None)
 
@@ -43,12 +38,12 @@ def gated(
     config: Config, policy: LoadedPolicy, quarto: str | None, progress: Progress
 ) -> tuple[GateInputs, dict[Family, Checkpoint], list[Check]]:
     progress("Reading and gates", 0, 2)
-    expectations.start()
-    inputs, checkpoints = load_inputs(config, policy, quarto)
+    with expectations.worker_running():
+        inputs, checkpoints = load_inputs(config, policy, quarto)
+        machine.release_freed_memory()
+        progress("Reading and gates", 1, 2)
+        checks = run_gates(inputs)
     machine.release_freed_memory()
-    progress("Reading and gates", 1, 2)
-    checks = run_gates(inputs)
-    _leave_gates()
     progress("Reading and gates", 2, 2)
     return inputs, checkpoints, checks
 

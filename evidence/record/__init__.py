@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import JsonValue, ValidationError
 
+from ...core.config import ThresholdPlan
 from ...core.errors import InputError
-from ...core.settings import faults
+from ...core.settings import read_stored
 from .base import RecordPart
 from .inputs import CheckpointFacts, DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, TuningResult, Window
 from .judgements import Check, Finding, Previous, Shortcoming
@@ -74,6 +75,10 @@ class Record(RecordPart):
         """The model under review: the candidate, or a lone score."""
         return self.models[self.diagnostics.model] if self.diagnostics else None
 
+    @property
+    def threshold_plan(self) -> ThresholdPlan:
+        return read_stored(ThresholdPlan, self.config.get("threshold"), "the dossier's threshold settings")
+
     def is_reversed(self, name: str) -> bool:
         """A supplied score that is higher where safer. Its figures are those of its mirror image."""
         named = self.config.get("higher_is_safer")
@@ -93,10 +98,12 @@ class Record(RecordPart):
 def parse_record(content: bytes, place: object) -> Record:
     try:
         fields = json.loads(content)
-        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
-            found = fields["format"]
-            raise InputError(f"{place} has format {found}, and this release reads {FORMAT}. Upgrade riskdossier.")
-        return Record.model_validate(fields)
     except (ValueError, RecursionError) as error:
-        why = faults(error) if isinstance(error, ValidationError) else error
-        raise InputError(f"{place} is not an evidence record: {why}. Fetch the dossier again.") from error
+        raise InputError(f"{place} is not an evidence record: {error}. Fetch the dossier again.") from error
+    if not isinstance(fields, dict) or "format" not in fields:
+        raise InputError(f"{place} is not an evidence record: it names no format. Give a dossier's evidence.json.")
+    if fields["format"] != FORMAT:
+        raise InputError(
+            f"{place} has format {fields['format']}, and this release reads {FORMAT}. Upgrade riskdossier."
+        )
+    return read_stored(Record, fields, place)

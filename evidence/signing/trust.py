@@ -58,7 +58,9 @@ def load_trust(file: Path | str | None = None) -> Trust:
     try:
         return Trust.model_validate_json(read_input(path, "trust file"))
     except ValidationError as error:
-        raise InputError(f"{path} is not a trust file: {faults(error)}. Restore it from a copy.") from error
+        # Unlike a record, it may hold nothing unknown: a field that was passed over could be a limit on a key.
+        fix = "If a later release wrote it, upgrade riskdossier. Otherwise mend it, or restore it from a copy."
+        raise InputError(f"{path} cannot be read as a trust file: {faults(error)}. {fix}") from error
 
 
 def trust(
@@ -99,7 +101,7 @@ def revoke(who: str, *, file: Path | str | None = None) -> None:
         hit = [key for key in keys if same_person(key.person, who) or (len(who) >= 8 and key.keyid.startswith(who))]
         if not hit:
             raise InputError(f"No trusted person or key id '{who}'. {suggestion(who, [key.person for key in keys])}")
-        return [key.model_copy(update={"revoked": key.revoked or date.today()}) if key in hit else key for key in keys]
+        return [key.replace(revoked=key.revoked or date.today()) if key in hit else key for key in keys]
 
     _edit(file, mark)
 

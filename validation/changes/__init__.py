@@ -6,7 +6,7 @@ from ...core.text import fixed, listed
 from ...evidence.record import Record
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change, Changes, Finding, Trigger
-from ..policy import Review, policy_from
+from ..policy import Review, recorded_policy
 from .bar import moved_bar
 from .inputs import CAUSES, changed_inputs
 from .results import moved_results
@@ -31,7 +31,7 @@ def compare(old: Record, new: Record, old_scores: Scores, new_scores: Scores) ->
     findings = list(_findings(old, new))
     review = []
     if bar or inputs or results or findings:
-        review = list(_triggers(policy_from(old.policy.values).review, old, new, bar, inputs))
+        review = list(_triggers(recorded_policy(old.policy).review, old, new, bar, inputs))
     return Changes(
         comparable=comparable,
         comparability=comparability,

@@ -1,44 +1,44 @@
 """Was the bar moved? A limit loosened, a check removed, a waiver added."""
 
-from typing import Any
-
-from ...core.config import ThresholdPlan
 from ...evidence.record import Record
-from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change
-from ..policy import FLOORS, policy_from
+from ..policy import direction, recorded_policy
 from .inputs import differences, flatten, model_source
 
 
 def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
     """The changes that lower the bar, and the policy's other changes."""
+    policies = [recorded_policy(each.policy) for each in (old, new)]
     before, after = (flatten({k: v for k, v in r.policy.values.items() if k != "waivers"}) for r in (old, new))
     lowered, others = [], []
     built_in = {check.id: check.severity for check in (*new.checks, *new.criteria, *old.checks, *old.criteria)}
     for change in differences("policy", before, after):
-        default = (
-            built_in.get(change.item.removeprefix("severities."), "high")
-            if change.item.startswith("severities.")
-            else None
-        )
-        if change.item != "expectations" and _looser(
-            change.item, before.get(change.item, default), after.get(change.item, default)
-        ):
-            lowered.append(change.model_copy(update={"topic": "loosened limit"}))
+        default = None
+        if change.item.startswith("severities."):
+            default = built_in.get(change.item.removeprefix("severities."), "high")
+        looser = direction(change.item)
+        if looser is None:  # a later release's limit: it may have been loosened, unless it is new
+            loosened = change.item in before
+        else:
+            loosened = looser.between(before.get(change.item, default), after.get(change.item, default))
+        if loosened:
+            lowered.append(change.replace(topic="loosened limit"))
         else:
             others.append(change)
 
-    waivers = [policy_from(each.policy.values).waivers for each in (old, new)]
-    told = [{w: f"{w.owner}, until {w.expires}: {w.reason}" for w in side} for side in waivers]
+    waivers = [
+        {w: f"{w.owner}, until {w.expires}: {w.reason}" for w in side}
+        for side in (policy.waivers for policy in policies)
+    ]
     lowered += [
         Change(topic="new waiver", item=w.finding, old=None, new=text)
-        for w, text in told[1].items()
-        if w not in told[0]
+        for w, text in waivers[1].items()
+        if w not in waivers[0]
     ]
     others += [
         Change(topic="policy", item=f"waiver of {w.finding}", old=text, new=None)
-        for w, text in told[0].items()
-        if w not in told[1]
+        for w, text in waivers[0].items()
+        if w not in waivers[1]
     ]
 
     was, now = ({c.id: c for c in (*each.checks, *each.criteria) if c.status != "not_assessed"} for each in (old, new))
@@ -52,7 +52,8 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
         others += [Change(topic="added check", item=n, old=None, new=c.status) for n, c in now.items() if n not in was]
     for name in (name for name in was if name in now and name.startswith(("expectations.", "environment."))):
         terms = [f"{check.title}: {check.limit}, rated {check.severity}" for check in (was[name], now[name])]
-        if name != "environment.device":
+        reworded_only = (was[name].limit, was[name].severity) == (now[name].limit, now[name].severity)
+        if name != "environment.device" and not reworded_only:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
     if old.diagnostics and new.diagnostics:
@@ -65,7 +66,7 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
     if old.comparison and new.comparison:
         rivals = model_source(old, old.comparison.incumbent), model_source(new, new.comparison.incumbent)
         lowered += differences("changed incumbent", {"incumbent": rivals[0]}, {"incumbent": rivals[1]})
-    one, other = (ThresholdPlan.model_validate(each.config["threshold"]) for each in (old, new))
+    one, other = (each.threshold_plan for each in (old, new))
     if one.alert_rate and other.alert_rate:
         eased = other.alert_rate > one.alert_rate
     else:
@@ -73,15 +74,3 @@ def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
     if eased:
         lowered.append(Change(topic="loosened limit", item="threshold", old=old.threshold_rule, new=new.threshold_rule))
     return lowered, others
-
-
-def _looser(key: str, old: Any, new: Any) -> bool:
-    if old is None or new is None:
-        return new is None
-    if isinstance(old, list):
-        return bool(set(old) - set(new))
-    if isinstance(old, bool):
-        return old
-    if old in SEVERITIES:  # a milder rating is looser, and so is a review that waits for a graver finding
-        return old != new and (SEVERITIES.index(new) > SEVERITIES.index(old)) == key.startswith("severities.")
-    return new < old if key.startswith(FLOORS) else new > old

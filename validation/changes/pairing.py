@@ -56,7 +56,7 @@ def paired(
     }
     names[subject_label(old, new)] = (old.diagnostics.model, new.diagnostics.model)
     with_intervals = [
-        each.model_copy(update={"paired": differences(*names[each.model])[each.figure == AUC].spread.symmetric()})
+        each.replace(paired=differences(*names[each.model])[each.figure == AUC].spread.symmetric())
         if each.model in names and each.figure in (AVERAGE_PRECISION, AUC)
         else each
         for each in results
