@@ -6,7 +6,7 @@ from ..core.config import ConfigSource, load_config
 from ..core.progress import Progress, silent
 from ..evidence.record.judgements import Check
 from ..pipeline.runtime.estimate import Cost, estimate, require_room
-from .steps.evidence import gated, policy_of
+from .steps.inputs import load_and_gate, policy_of
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class CheckResult:
 def check(config: ConfigSource, *, progress: Progress = silent) -> CheckResult:
     """The gates alone, and what the run would cost. Nothing is written."""
     config = load_config(config)
-    inputs, checkpoints, checks = gated(config, policy_of(config), None, progress)
+    inputs, checks = load_and_gate(config, policy_of(config), progress)
     if any(each.blocks for each in checks):
         return CheckResult(checks, None)
-    require_room(inputs)
-    return CheckResult(checks, estimate(inputs, checkpoints))
+    require_room(inputs.workload)
+    return CheckResult(checks, estimate(inputs.workload))

@@ -1,10 +1,11 @@
-"""Checking a dossier: its bytes and signers, its figures from its scores, and its scores from the data."""
+"""`reproduce`: a dossier's scores again, from its config and the data."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError
+from ..core.machine import software
 from ..core.progress import Progress, silent
 from ..evidence.dossier import SCORES
 from ..evidence.verification import open_verified
@@ -50,9 +51,8 @@ def reproduce(
     """Refit from the recorded config, on this machine and without the cache, and compare."""
     import numpy as np
 
-    from ..pipeline.runtime.runner import software
     from ..validation.changes.inputs import CAUSES, changed_inputs
-    from ..validation.policy import policy_from
+    from ..validation.policy import recorded_policy
     from ..validation.policy_file import LoadedPolicy
     from ..validation.score_table import ScoreTable
     from .steps.evidence import gather_evidence
@@ -63,7 +63,7 @@ def reproduce(
         raise InputError(
             f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
         )
-    policy = LoadedPolicy(policy_from(old.policy.values), old.policy)
+    policy = LoadedPolicy(recorded_policy(old.policy), old.policy)
     new, files = gather_evidence(
         _config(old, dossier.path.resolve() / old.run.folder, data), policy, old.environment.quarto, None, progress
     )
@@ -98,12 +98,12 @@ def reproduce(
     tolerance = (
         f"{SCORE_TOLERANCE:g} in every score" if alike else f"{METRIC_TOLERANCE:g} in average precision and ROC AUC"
     )
-    told = [
+    differences = [
         f"{c.topic}, {c.item}: {c.old} then {c.new}"
         for c in changes
         if c.topic in CAUSES or c.topic == "chosen candidate"
     ]
-    return Reproduction(told, gaps, tolerance, faults)
+    return Reproduction(differences, gaps, tolerance, faults)
 
 
 def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config":
@@ -116,7 +116,10 @@ def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config"
     settings["compute"]["device"] = "auto" if used_gpu else "cpu"
     if data:
         settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
-    config = load_config(settings, folder=folder)
+    try:
+        config = load_config(settings, folder=folder)
+    except InputError as error:
+        raise InputError(f"This release cannot run the recorded {error}\nUpgrade riskdossier.") from error
     if "://" not in config.data.path and not config.locate(config.data.path).exists():
         raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
     return config

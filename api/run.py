@@ -18,7 +18,8 @@ from ..evidence.writing import require_vacant, seal, sealing_key, write_folder
 from ..pipeline.runtime.cache import Cache
 from ..report.documents import Theme, report_documents
 from ..report.quarto import find_quarto
-from .steps.evidence import gather_evidence, policy_of
+from .steps.evidence import gather_evidence
+from .steps.inputs import policy_of
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ def run(
     quarto = find_quarto(progress)
 
     store = Cache(results_cache()) if cache else None
-    record, files = gather_evidence(config, policy, quarto.version, store, progress, previous)
-    way_back = record.run.model_copy(update={"folder": os.path.relpath(config.folder, out.resolve())})
-    record = record.model_copy(update={"run": way_back})
+    way_back = os.path.relpath(config.folder, out.resolve())
+    record, files = gather_evidence(
+        config, policy, quarto.version, store, progress, previous=previous, config_folder=way_back
+    )
     files[EVIDENCE] = record.to_bytes()
     machine.release_freed_memory()  # Quarto needs 400 MB of its own
     progress("Rendering", 0, 1)
@@ -62,7 +64,7 @@ def run(
     except Exception as error:  # whatever went wrong, the finished work is kept
         kept = out.with_name(f"{out.name}-unrendered-{record.run.id}")
         write_folder(kept, files, record.run.id)
-        again = " A new run takes the models from the cache." * cache
+        again = " A new run takes the models from the cache." if cache else ""
         kind = InputError if isinstance(error, InputError) else OutsideError
         raise kind(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
     progress("Rendering", 1, 1)

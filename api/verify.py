@@ -2,18 +2,14 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import RootModel
 
 from ..core.errors import InputError
 from ..core.settings import validated
-from ..evidence.dossier import SCORES, Dossier
+from ..evidence.dossier import POLICY, SCORES, Dossier
 from ..evidence.signing.trust import load_trust
 from ..evidence.verification import Verification, verify_dossier
-
-if TYPE_CHECKING:
-    pass
 
 
 def verify(
@@ -28,16 +24,14 @@ def verify(
     )
     if not recompute or not result.ok:
         return result
-    if not dossier.record.models:
-        return result.model_copy(update={"recomputed": 0})
-    if not dossier.scores:
+    if SCORES in result.withheld:
         raise InputError(f"{path} is a copy without {SCORES}, which --recompute needs. Ask for the full dossier.")
     from ..validation.recompute import recompute as derive_again
-    from ..validation.score_table import ScoreTable
 
-    figures, faults = derive_again(
-        dossier.record, ScoreTable.from_bytes(dossier.scores(), int(str(dossier.record.config["seed"])))
-    )
-    return result.model_copy(
-        update={"recomputed": figures, "faults": faults, "state": None if faults else result.state}
-    )
+    record = dossier.record
+    found = derive_again(record, *(dossier.read(name) if name in dossier.names else None for name in (SCORES, POLICY)))
+    faults = list(found.faults)
+    if result.gate_failed != bool(record.blocked):
+        faults.append("the attestation and the record disagree on whether a gate failed")
+    state = None if faults else result.state
+    return result.replace(recomputed=found.figures, not_recomputed=found.not_derived, faults=faults, state=state)

@@ -7,7 +7,7 @@ bursts of about three that share an entity, and half of every score's variance b
 import numpy as np
 from scipy.special import ndtr
 
-from riskdossier.validation.assessment import verdict
+from riskdossier.validation.analyses.comparison import verdict
 from riskdossier.validation.statistics.ranking import Bootstrap
 
 PREVALENCE = 0.01

@@ -43,7 +43,6 @@ def _config(table: str, setting: Setting, **more: Any) -> Any:
 
 
 def _training_data(table: str, setting: Setting) -> tuple[Any, Any]:
-    from riskdossier.pipeline.runtime.compute import Local
     from riskdossier.pipeline.runtime.runner import TaskRunner
     from riskdossier.pipeline.training.data import TrainingData
     from riskdossier.tables.loading import load_dataset
@@ -52,15 +51,22 @@ def _training_data(table: str, setting: Setting) -> tuple[Any, Any]:
     config = _config(table, setting)
     dataset = load_dataset(config)
     split = cut_windows(dataset.time, dataset.clock, config.windows, folds=5)
-    return dataset, TrainingData(config, dataset, split, {}, TaskRunner(Local(setting.device), None), setting.device)
+    return dataset, TrainingData(config, dataset, split, {}, TaskRunner(device=setting.device))
 
 
 def _embed_card_data(setting: Setting) -> None:
-    _, training = _training_data("card", setting)
+    dataset, training = _training_data("card", setting)
     known = training.class_capped_sample("context", training.split.context, stock.CONTEXT_NEGATIVES)
     np.save(
         setting.folder / "card.npy",
-        fast_path("tabicl", setting, training.raw.raw[known], training.positive[known], training.raw.raw, 2),
+        fast_path(
+            "tabicl",
+            setting,
+            training.raw.raw[known],
+            training.positive[known],
+            training.schema.encode(dataset.features),
+            2,
+        ),
     )
 
 
@@ -68,11 +74,12 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
     import xgboost  # noqa: F401
     from sklearn.metrics import average_precision_score
 
-    from riskdossier.pipeline.models.design import ColumnBlock, DesignMatrix
-    from riskdossier.pipeline.training.fitting import train
+    from riskdossier.pipeline.models.design import DesignMatrix
+    from riskdossier.pipeline.runtime.blocks import ColumnBlock
+    from riskdossier.pipeline.training.fitting import Recipe, train
 
     dataset, training = _training_data(table, setting)
-    split, design = training.split, training.raw
+    split, design = training.split, DesignMatrix(training.schema.encode(dataset.features), "raw")
     if table == "card":
         embedded = np.load(setting.folder / "card.npy")
         design = DesignMatrix(
@@ -81,9 +88,8 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
         design.blocks[0].write(0, embedded)
     with stopwatch() as figures:
         if ours:
-            scores = train(training, "arm", "xgboost", design, split.train.start).margins[
-                split.holdout.start - len(dataset) :
-            ]
+            scorer: Any = train(training, Recipe("arm", "xgboost", design, split.train.start)).fit.scorer
+            scores = scorer.predict(design, np.r_[split.holdout])
         else:
             rows = np.arange(split.train.start, split.validation.stop)
             model = stock.tune(

@@ -1,12 +1,15 @@
 """Commands that read a dossier. Only `reproduce` imports an ML library."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from . import options
 from .terminal import progress, say, say_json
+
+if TYPE_CHECKING:
+    from ..evidence.verification import Verification
 
 
 def verify(
@@ -28,26 +31,30 @@ def verify(
         say_json(result)
     elif not result.ok:
         say(f"{folder} does NOT verify:", *(f"  {problem}" for problem in result.problems))
-        say(*["Extra files were never signed. Move them out of the folder."] * bool(result.extra))
+        if result.extra:
+            say("Extra files were never signed. Move them out of the folder.")
     else:
-        say(
-            f"{folder} is intact, and was sealed by {result.signer}."
-            + " A gate failed in this run." * bool(result.gate_failed)
-        )
-        say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
-        say(*[f"  {len(result.withheld)} restricted files are withheld from this copy"] * bool(result.withheld))
-        say(*[f"  {result.recomputed or 0:,} figures were derived again from the scores, and agree"] * recompute)
-        for each in result.signoffs:
-            say(
-                f"  {each.role} {each.person}: {each.decision} on {each.time.date()}"
-                + f", until {each.until}" * bool(each.until)
-            )
-            say(
-                *[f"    reason: {each.reason}"] * bool(each.reason),
-                *(f"    condition: {text}" for text in each.conditions),
-            )
-        say(standing(result) + " An approval is required." * bool(require and result.state != require))
+        _describe(result)
+        unmet = " An approval is required." if require and result.state != require else ""
+        say(standing(result) + unmet)
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
+
+
+def _describe(result: "Verification") -> None:
+    stopped = " A gate failed in this run." if result.gate_failed else ""
+    say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
+    say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
+    if result.withheld:
+        say(f"  {len(result.withheld)} restricted files are withheld from this copy")
+    if result.recomputed is not None:
+        say(f"  {result.recomputed:,} figures were derived again from the scores, and agree")
+        say(*(f"    not derived again: {each}" for each in result.not_recomputed))
+    for each in result.signoffs:
+        until = f", until {each.until}" if each.until else ""
+        say(f"  {each.role} {each.person}: {each.decision} on {each.time.date()}{until}")
+        if each.reason:
+            say(f"    reason: {each.reason}")
+        say(*(f"    condition: {text}" for text in each.conditions))
 
 
 def render(

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
 
 from .files import as_path, read_input
+from .model_key import ModelKey
 from .settings import Settings, Several, parse_yaml, validated
 from .text import suggestion, without_secrets
 
@@ -222,7 +223,7 @@ class Config(Settings):
         trained = [*self.arms, *self.challengers]
         for name in self.scores:
             taken = name in (*trained, *RESERVED_COLUMNS) or name.startswith(("raw+", *RESERVED_PREFIXES))
-            if taken or name.endswith((":base", ":refit", ":calibrated")):
+            if taken or ModelKey.parse(name).view != "headline":
                 raise ValueError(f"scores: the dossier uses the name '{name}' itself. Choose another.")
         for name in set(self.higher_is_safer) - set(self.scores):
             raise ValueError(f"higher_is_safer: `scores` has no model '{name}'. {suggestion(name, self.scores)}")

@@ -11,6 +11,10 @@ from pathlib import Path
 import psutil
 from packaging.utils import canonicalize_name
 
+from .code_digest import RESULTS, code_digest
+
+NUMERICAL_PACKAGES = ("numpy", "scipy", "scikit-learn", "torch", "tabicl", "tabpfn", "xgboost")
+
 
 @cache
 def packages() -> dict[str, str]:
@@ -20,6 +24,16 @@ def packages() -> dict[str, str]:
         if fields["Name"]:
             found.setdefault(canonicalize_name(fields["Name"]), fields["Version"])
     return dict(sorted(found.items()))
+
+
+def numerical_packages() -> dict[str, str | None]:
+    """The versions of the libraries that can change a score."""
+    return {name: packages().get(name) for name in NUMERICAL_PACKAGES}
+
+
+def software() -> dict[str, str | None]:
+    """What a result depends on besides its inputs."""
+    return {"riskdossier": code_digest(RESULTS)} | numerical_packages()
 
 
 def cores() -> int:

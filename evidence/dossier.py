@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 ATTESTATION = "attestation.json"
 EVIDENCE = "evidence.json"
 SCORES = "restricted/scores.parquet"
+POLICY = "restricted/policy.yml"
+MODELS = "restricted/models/"
 RESTRICTED = "restricted/"
 SIGNOFFS = "signoffs/"
 MAX_ZIP_FILES = 2000

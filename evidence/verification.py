@@ -34,6 +34,8 @@ class Verification(RecordPart):
     """Null unless everything verifies."""
     recomputed: int | None = None
     """How many figures `--recompute` derived again."""
+    not_recomputed: list[str] = []
+    """What it had to take on trust, each with the reason."""
 
     @property
     def damage(self) -> list[str]:

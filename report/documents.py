@@ -17,6 +17,7 @@ from ..core.files import PACKAGE, write_whole
 from ..evidence.record import Record
 from ..evidence.writing import require_outside
 from . import charts, figures, markdown, word, wording
+from .own_sections import own_sections
 from .quarto import Quarto, find_quarto
 
 TEMPLATES = PACKAGE / "templates"
@@ -69,6 +70,7 @@ def make_documents(
             "table": exhibits.table,
             "figure": exhibits.figure,
             "leading_models": figures.leading_models,
+            "own_sections": own_sections(record),
         }
         (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", theme, {**given, **values}), "utf-8")
         for file in STYLING:
@@ -96,8 +98,9 @@ def make_documents(
 
 
 def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
+    sources = {each.template: each.source for each in values["own_sections"] if each.source}
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(theme.folders),
+        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(theme.folders), jinja2.DictLoader(sources)]),
         autoescape=True,
         finalize=markdown.inert,
         undefined=jinja2.StrictUndefined,

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from ..core.periods import period
 from ..core.text import count, counted, fixed, interval, listed, percent, significant
+from ..validation.chance import against_chance
+from ..validation.policy import recorded_policy
 
 if TYPE_CHECKING:
     from ..evidence.record import Record
@@ -23,11 +25,14 @@ READINGS = {"yes": "Yes", "no": "No", "unproven": "Not proven"}
 
 def banners(record: Record) -> list[str]:
     compact = [name for name, each in record.weights.items() if each.kind == "compact"]
-    return [
-        *["A gate failed. No model was judged."] * bool(record.blocked),
-        *["Simulated data. This is no evidence about any real portfolio."] * record.data.simulated,
-        *[f"Compact weights for {listed(compact)}. This is no evidence about the published models."] * bool(compact),
-    ]
+    lines = []
+    if record.blocked:
+        lines.append("A gate failed. No model was judged.")
+    if record.data.simulated:
+        lines.append("Simulated data. This is no evidence about any real portfolio.")
+    if compact:
+        lines.append(f"Compact weights for {listed(compact)}. This is no evidence about the published models.")
+    return lines
 
 
 def _criterion(record: Record, name: str) -> Check:
@@ -53,7 +58,8 @@ def verdict(record: Record) -> tuple[str, str]:
         f"Its ROC AUC is {interval(figures.roc_auc)} where chance gives 0.5, and its average precision "
         f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
     )
-    chance = _criterion(record, "performance.skill").breach.removeprefix("The model is ")
+    floor = recorded_policy(record.policy).criteria.min_roc_auc
+    chance = against_chance(figures.roc_auc, figures.average_precision, holdout.prevalence or 0, floor)
     for each in filter(None, (name, record.comparison and record.comparison.incumbent)):
         if record.models[each].backwards:
             auc = interval(record.models[each].holdout.roc_auc)
@@ -126,8 +132,11 @@ def gates(record: Record) -> str:
 
 def holdout(record: Record) -> str:
     window = record.windows["holdout"]
-    rate = f"{percent(window.prevalence)}{' by weight' * record.data.weighted}"
-    when = "time " * (record.data.clock == "numbers") + period(window.start, window.end, record.data.clock)
+    rate, when = percent(window.prevalence), period(window.start, window.end, record.data.clock)
+    if record.data.weighted:
+        rate += " by weight"
+    if record.data.clock == "numbers":
+        when = f"time {when}"
     return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}."
 
 
@@ -137,11 +146,12 @@ def threshold(record: Record) -> str:
     daily = f", {significant(found.alerts_per_day)} a day" if found.alerts_per_day else ""
     daily = f" ({percent(found.alert_rate.value)} of rows{daily})"
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
+    about, by_weight = ("about ", "by weight ") if record.data.weighted else ("", "")
     return (
         f"Set for {record.threshold_rule}, it raised "
-        f"{'about ' * record.data.weighted}{counted(found.alerts, 'alert')}{daily}, "
+        f"{about}{counted(found.alerts, 'alert')}{daily}, "
         f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
-        f"{count(record.windows['holdout'].positives)}: recall {'by weight ' * record.data.weighted}"
+        f"{count(record.windows['holdout'].positives)}: recall {by_weight}"
         f"{interval(found.recall, form=percent)}{value}."
     )
 
@@ -206,10 +216,12 @@ def standing(verification: Verification) -> str:
         "objected": "the validator objects",
         "lapsed": "the approval has lapsed",
     }
-    told = state.get(str(verification.state), str(verification.state)).capitalize()
+    sentence = state.get(str(verification.state), str(verification.state)).capitalize()
     if last and verification.state == "approved":
-        told += f" until {last.until}" + ", with conditions" * any(each.conditions for each in verification.signoffs)
-    return f"{told}." + f" Awaiting: {listed(verification.awaiting)}." * bool(verification.awaiting)
+        sentence += f" until {last.until}"
+        if any(each.conditions for each in verification.signoffs):
+            sentence += ", with conditions"
+    return f"{sentence}. Awaiting: {listed(verification.awaiting)}." if verification.awaiting else f"{sentence}."
 
 
 def thousandths(value: float) -> str:

@@ -1,15 +1,18 @@
 """The table as the gates and the models see it: typed, in time order, and cut into windows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..core.periods import Clock
+from .formats import name_key
 
 WINDOWS = ("context", "train", "validation", "calibration", "holdout")
+FILE_ORDER = "(file order)"
 THIRD_LABEL = 2.0
 FOLD_TRAIN_POSITIVES = 10
 FOLD_VALIDATION_POSITIVES = 5
@@ -72,6 +75,18 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.row)
 
+    def raw_rows(self, rows: slice, score_columns: Mapping[str, str]) -> pd.DataFrame:
+        """Rows as a model is given them: features, time and supplied scores under their columns' names. No label."""
+        time = self.time[rows]
+        columns: dict[str, Any] = {str(name): column.array[rows] for name, column in self.features.items()}
+        if self.clock == "dates":
+            time = np.round(time * 1e6).astype("datetime64[us]")
+        columns[self.roles.get("time", FILE_ORDER)] = time
+        # Two models may name one column, each in its own spelling.
+        supplied = {name_key(column): self.scores[model][rows] for model, column in score_columns.items()}
+        taken = set(map(name_key, columns))
+        return pd.DataFrame(columns | {key: each for key, each in supplied.items() if key not in taken}, copy=False)
+
 
 @dataclass(frozen=True)
 class Split:
@@ -88,6 +103,11 @@ class Split:
     @property
     def windows(self) -> dict[str, slice]:
         return {name: getattr(self, name) for name in WINDOWS}
+
+    @property
+    def drift_reference(self) -> slice:
+        """The rows that the holdout is compared with: those before calibration, if there are any."""
+        return slice(0, self.calibration.start) if self.calibration.start else self.calibration
 
     @property
     def judged(self) -> np.ndarray:

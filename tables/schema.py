@@ -1,29 +1,64 @@
-"""Features as one float32 matrix. Category codes come from earlier rows only."""
+"""The features of a model: their names, kinds and category codes, fitted once and saved."""
+
+import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from ..core.config import ReadConfig
 from .formats import name_key
+from .frames import FrameReader
 
 MAX_CATEGORIES = 250
+Categories = list[str | None]
+"""In the order of their codes, from the commonest down. None is a blank."""
 
 
-def encode(features: pd.DataFrame, earlier: slice) -> tuple[np.ndarray, dict[str, list[str | None] | None]]:
-    """The matrix, and for each column its categories in the order of their codes, or None for a number.
+@dataclass(frozen=True)
+class FeatureSchema:
+    """A row gets the same features in any table, of any size and in any order of columns."""
 
-    A category's code is its rank by frequency, with a blank as one more category.
-    The rare and the new share the next code.
-    """
-    matrix = np.empty(features.shape, np.float32)
-    codebook: dict[str, list[str | None] | None] = {}
-    for at, (name, column) in enumerate(features.items()):
-        if not isinstance(column.array, pd.Categorical):
-            matrix[:, at], codebook[str(name)] = column.to_numpy(), None
-            continue
-        names, codes = [None, *map(name_key, column.array.categories)], column.array.codes.astype(np.int64) + 1
-        counts = np.bincount(codes[earlier], minlength=len(names))
-        known = [code for code in np.argsort(-counts, kind="stable")[:MAX_CATEGORIES] if counts[code]]
-        ranks = np.full(len(names), len(known), np.float32)
-        ranks[known] = np.arange(len(known))
-        matrix[:, at], codebook[str(name)] = ranks[codes], [names[code] for code in known]
-    return matrix, codebook
+    columns: dict[str, Categories | None]
+    """None for a number."""
+    read: ReadConfig
+
+    @classmethod
+    def fit(cls, features: pd.DataFrame, read: ReadConfig) -> "FeatureSchema":
+        """A category's code is its rank by frequency in these rows. The rare and the new share the next code."""
+        columns: dict[str, Categories | None] = {}
+        for name, column in features.items():
+            columns[str(name)] = None
+            if isinstance(column.array, pd.Categorical):
+                keys = [None, *map(name_key, column.array.categories)]
+                counts = np.bincount(column.array.codes.astype(np.int64) + 1, minlength=len(keys))
+                commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
+                columns[str(name)] = [keys[at] for at in commonest if counts[at]]
+        return cls(columns, read)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return np.array([categories is not None for categories in self.columns.values()])
+
+    def encode(self, frame: pd.DataFrame) -> np.ndarray:
+        """The features as a float32 matrix `(rows, features)`. Columns are found by name, and others are ignored."""
+        reader, matrix = FrameReader(frame, self.read), np.empty((len(frame), len(self.columns)), np.float32)
+        for at, (name, categories) in enumerate(self.columns.items()):
+            matrix[:, at] = reader.numbers(name) if categories is None else _codes(reader.categories(name), categories)
+        return matrix
+
+
+def _codes(values: pd.Categorical, known: Categories) -> np.ndarray:
+    exact = {key: code for code, key in enumerate(known)}
+    # A column of whole-number codes is written 7 by one program and 7.0 by another, or when it has a blank.
+    whole = {_whole_number(key): code for key, code in reversed(exact.items())}
+    keys = [*map(name_key, values.categories), None]
+    return np.array([exact.get(key, whole.get(_whole_number(key), len(known))) for key in keys])[values.codes]
+
+
+def _whole_number(key: str | None) -> str | None:
+    return key and re.sub(r"^(-?\d+)\.0$", r"\1", key)

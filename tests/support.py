@@ -14,15 +14,19 @@ import pytest
 from scipy.special import expit
 
 import riskdossier
-from riskdossier.api import run as job
+from riskdossier.api import run as run_command
 from riskdossier.api.steps.evidence import gather_evidence
+from riskdossier.api.steps.inputs import policy_of
 from riskdossier.cli.main import status_of
 from riskdossier.core.config import load_config
+from riskdossier.core.files import sha256
 from riskdossier.core.progress import silent
-from riskdossier.evidence.dossier import SCORES
-from riskdossier.validation.policy_file import load_policy
+from riskdossier.evidence.dossier import SCORES, Dossier
+from riskdossier.evidence.signing.attestation import DOSSIER_PREDICATE, attest
+from riskdossier.evidence.signing.trust import own_signer
 
 ROOT = Path(__file__).parent.parent
+STORED = ROOT / "tests/stored/format-1"
 COMPACT = {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in ("tabicl", "tabpfn")}
 QUICK = {"embeddings": {}, "tuning": {"candidates": 2, "folds": 2}}
 SUPPLIED = {"train": False, "scores": {"old": "old", "new": "new"}}
@@ -77,9 +81,8 @@ def settings(folder, table=None, *, data=None, **more):
 def gather(config, cache=None, progress=silent):
     """The record and the scores, with no documents."""
     config = load_config(config)
-    policy = load_policy(config.locate(config.policy) if config.policy else None)
-    record, files = gather_evidence(config, policy, "1.9", cache, progress)
-    return record, pd.read_parquet(io.BytesIO(files[SCORES])) if files else None
+    record, files = gather_evidence(config, policy_of(config), "1.9", cache, progress)
+    return record, pd.read_parquet(io.BytesIO(files[SCORES])) if SCORES in files else None
 
 
 def checks_of(record):
@@ -90,11 +93,28 @@ def quick_run(config, out):
     """A real, signed dossier, with placeholders where Quarto's documents would be."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            job,
+            run_command,
             "report_documents",
             lambda _, digest, *__: {f"report.{kind}": digest.encode() for kind in ("html", "pdf")},
         )
         return riskdossier.run(config, out)
+
+
+def reseal(folder, signer=None, extra=None, predicate_type=DOSSIER_PREDICATE):
+    statement = Dossier(folder).statement
+    subjects = {name: sha256((folder / name).read_bytes()) for name in statement.subjects} | (extra or {})
+    (folder / "attestation.json").write_bytes(
+        attest(subjects, predicate_type, statement.predicate, signer or own_signer())
+    )
+
+
+def rewrite(folder, change):
+    """Edit a dossier's record in place, and seal it again with a trusted key."""
+    record = json.loads((folder / "evidence.json").read_text())
+    change(record)
+    (folder / "evidence.json").write_text(json.dumps(record))
+    reseal(folder)
+    return folder
 
 
 def cli(*arguments):

@@ -2,7 +2,9 @@
 
 import ast
 import json
+import re
 import tomllib
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -19,16 +21,39 @@ ML = ("torch", "xgboost", "sklearn", "tabicl", "tabpfn", "lightgbm", "catboost")
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
-    reached = set()
-    for path in (ROOT / layer).rglob("*.py"):
-        package = path.relative_to(ROOT).parts[:-1]
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                target = [*package[: len(package) - node.level + 1], *(node.module or node.names[0].name).split(".")]
-                reached.add(target[0])
-            elif isinstance(node, ast.ImportFrom | ast.Import):
-                assert "riskdossier" not in ast.unparse(node), path
-    assert reached - {layer} <= MAY_IMPORT[layer]
+    reached = {each.relative_to(ROOT).parts[0] for path in sources(layer) for each in imports_of(path)}
+    assert layer in reached and reached - {layer} <= MAY_IMPORT[layer]
+    assert [path for path in sources(layer) if re.search(r"(?m)^ *(from|import) riskdossier", path.read_text())] == []
+
+
+def imports_of(path):
+    """The package's own modules that a file imports, at any depth of its code."""
+    package = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = ROOT.joinpath(*package[: len(package) - node.level + 1], *(node.module or "").split("."))
+            for name in node.names:
+                choices = (base / f"{name.name}.py", base / name.name / "__init__.py", base.with_suffix(".py"))
+                yield next((each for each in choices if each.exists()), base / "__init__.py")
+
+
+def sources(*layers):
+    return [path for layer in layers or MAY_IMPORT for path in (ROOT / layer).rglob("*.py")]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert len(list(TopologicalSorter({path: set(imports_of(path)) for path in sources()}).static_order())) > 100
+
+
+def test_the_pipeline_has_no_rule_gate_or_score_table():
+    judging = ("rule.py", "gates", "analyses", "score_table.py", "policy.py", "judgements.py")
+    assert [
+        path for path in sources("pipeline") if any(set(each.parts) & set(judging) for each in imports_of(path))
+    ] == []
+
+
+def test_no_record_is_patched_past_its_checks():
+    assert [path for path in sources() if ".model_copy(" in path.read_text()] == []
 
 
 def test_every_package_is_listed():

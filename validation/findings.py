@@ -1,40 +1,57 @@
 """Every breach becomes a finding. A waiver marks one; it never hides it, and never lifts a gate."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-from ..evidence.record import Record
+from ..evidence.record import Assessment
 from ..evidence.record.base import SEVERITIES
 from ..evidence.record.judgements import AppliedWaiver, Check, Finding
 from .policy import Policy
 
+# What was wrong with a checkpoint or an expectation that a finished run does not have went away with it.
+GONE_WITH_THEIR_SUBJECT = ("weights.", "expectations.")
+# A finding's evidence does not repeat a limit that says only "this must never happen".
+SELF_EVIDENT_LIMITS = ("", "none", "no exception")
 
-def findings(record: Record, policy: Policy, today: date, previous: Record | None = None) -> list[Finding]:
+
+def findings(
+    gates: Sequence[Check], criteria: Sequence[Check], policy: Policy, today: date, previous: Assessment | None = None
+) -> list[Finding]:
     """Open before waived, then by severity. A finding that this run could not assess again is carried forward."""
-    checks = [*record.checks, *record.criteria]
-    earlier = {finding.id: finding for finding in previous.findings} if previous else {}
-    raised = [_finding(check) for check in checks if check.status not in ("passed", "not_assessed")]
-    assessed = {check.id for check in checks if check.status != "not_assessed"}
-    # What was wrong with weights or a gate that this run does not have went away with them.
-    gone = ("weights.", "expectations.") if record.models else ()
-    for finding in earlier.values():
-        if finding.id not in assessed and not finding.id.startswith(gone):
-            evidence = "Not assessed in this run. Earlier: " + finding.evidence.rpartition("Earlier: ")[2]
-            raised.append(finding.model_copy(update={"evidence": evidence}))
-    blocking = {check.id for check in record.blocked}
+    blocking = {check.id for check in gates if check.blocks}
+    raised = [_finding(check) for check in (*gates, *criteria) if check.status not in ("passed", "not_assessed")]
+    since = {}
+    if previous:
+        raised += _carried(previous, assessed([*gates, *criteria]), finished=not blocking)
+        since = {finding.id: finding.since or previous.model.label for finding in previous.findings}
+    rated = [
+        (finding.replace(waiver=None) if finding.id in blocking else under_policy(finding, policy, today)).replace(
+            since=since.get(finding.id)
+        )
+        for finding in raised
+    ]
+    return sorted(rated, key=lambda each: (each.id not in blocking, each.waived, SEVERITIES.index(each.severity)))
 
-    def rated(finding: Finding) -> Finding:
-        since = previous and finding.id in earlier and (earlier[finding.id].since or previous.model.label)
-        update = {"since": since or None, "waiver": None}
-        if finding.id not in blocking:
-            update |= {
-                "severity": policy.severities.get(finding.id, finding.severity),
-                "waiver": _waiver(finding, policy, today),
-            }
-        return finding.model_copy(update=update)
 
-    return sorted(
-        map(rated, raised), key=lambda each: (each.id not in blocking, each.waived, SEVERITIES.index(each.severity))
-    )
+def assessed(checks: Iterable[Check]) -> set[str]:
+    return {check.id for check in checks if check.status != "not_assessed"}
+
+
+def under_policy(finding: Finding, policy: Policy, today: date) -> Finding:
+    """With the bank's own rating, and its waiver if it has one."""
+    severity = policy.severities.get(finding.id, finding.severity)
+    return finding.replace(severity=severity, waiver=_waiver(finding, policy, today))
+
+
+def _carried(previous: Assessment, assessed_now: set[str], *, finished: bool) -> Iterator[Finding]:
+    assessed_then = assessed([*previous.checks, *previous.criteria])
+    for finding in previous.findings:
+        if finding.id in assessed_now or (finished and finding.id.startswith(GONE_WITH_THEIR_SUBJECT)):
+            continue
+        if finding.id in assessed_then:
+            yield finding.replace(evidence=f"Not assessed in this run. Earlier: {finding.evidence}")
+        else:  # it was carried there too, and says so already
+            yield finding
 
 
 def _finding(check: Check) -> Finding:
@@ -43,8 +60,7 @@ def _finding(check: Check) -> Finding:
         id=check.id,
         severity="high" if crashed else check.severity,
         title=f"A check could not run: {check.title.lower()}" if crashed else check.breach,
-        evidence=check.observed
-        + f". Limit: {check.limit}" * bool(check.limit and check.limit not in ("none", "no exception")),
+        evidence=check.observed if check.limit in SELF_EVIDENT_LIMITS else f"{check.observed}. Limit: {check.limit}",
         remedy="Check that it suits the column's type. A check that did not run blocks." if crashed else check.remedy,
         columns=check.columns,
     )

@@ -16,6 +16,8 @@ class LoadedPolicy:
     rules: Policy
     facts: PolicyFacts
     suite: tuple[SuiteEntry, ...] = ()
+    content: bytes = b""
+    """The bank's own file. Empty for the default policy."""
 
 
 def load_policy(path: Path | None) -> LoadedPolicy:
@@ -31,4 +33,4 @@ def load_policy(path: Path | None) -> LoadedPolicy:
         suite, digest = parse_suite(suite_content, suite_file), sha256(suite_content)
     name = path.name if path else "the default policy"
     facts = PolicyFacts(name=name, sha256=sha256(content), suite_sha256=digest, values=rules.model_dump(mode="json"))
-    return LoadedPolicy(rules, facts, suite)
+    return LoadedPolicy(rules, facts, suite, content if path else b"")

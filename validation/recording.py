@@ -1,81 +1,142 @@
-"""The part of the record that is known before any model: what was read, and what the gates said."""
+"""Building the record, once, from typed results."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from ..core.config import ThresholdPlan
-from ..core.files import sha256
+from ..core.config import Config, ThresholdPlan
 from ..core.text import percent
-from ..evidence.record import ModelCard, Record
-from ..evidence.record.inputs import DataFacts, Feature, Fold, Run, Window
-from ..evidence.record.judgements import Check
+from ..evidence.dossier import Dossier
+from ..evidence.record import FORMAT, Assessment, ModelCard, Record
+from ..evidence.record.inputs import (
+    CheckpointFacts,
+    DataFacts,
+    Environment,
+    Feature,
+    Fold,
+    Run,
+    Sample,
+    TuningResult,
+    Window,
+)
+from ..evidence.record.judgements import Check, Previous
+from ..tables.dataset import Dataset, Split
+from .changes import compare
+from .claims import OTHER_METHODS
+from .evaluation import Evaluation
+from .findings import findings
 from .gates.inputs import GateInputs
+from .score_table import holdout_digest, rows_digest
+from .shortcomings import shortcomings
 
 
-def rows_digest(*columns: np.ndarray) -> str:
-    """The same for the same rows in any order."""
-    order = np.lexsort(columns[::-1])
-    return sha256(b"".join(column[order].tobytes() for column in columns))
+@dataclass(frozen=True)
+class TrainingFacts:
+    checkpoints: dict[str, CheckpointFacts]
+    samples: list[Sample]
+    tuning: dict[str, TuningResult]
 
 
-def holdout_digest(time: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> str:
-    return rows_digest(time.astype("<f8"), positive.astype("u1"), weight.astype("<f4"))
+def build_record(
+    inputs: GateInputs,
+    *,
+    run: Run,
+    environment: Environment,
+    gates: list[Check],
+    training: TrainingFacts,
+    evaluation: Evaluation,
+    scores: bytes | None,
+    previous: Dossier | None,
+) -> Record:
+    """`scores` is the score table's file, which pairs this run's rows with those of `previous`."""
+    config, dataset, split = inputs.config, inputs.dataset, inputs.split
+    earlier = previous.record if previous else None
+    assessment = Assessment(
+        format=FORMAT,
+        run=run,
+        model=_model_card(config),
+        config=config.recorded(),
+        policy=inputs.policy.facts,
+        environment=environment,
+        weights=training.checkpoints,
+        data=_data_facts(config, dataset, split),
+        windows={name: _window(dataset, rows) for name, rows in split.windows.items()},
+        folds=[Fold(**asdict(each)) for each in split.describe_folds(dataset.positive)] if config.train else [],
+        checks=gates,
+        samples=training.samples,
+        tuning=training.tuning,
+        threshold_rule=threshold_rule(config.threshold),
+        models=evaluation.models,
+        comparison=evaluation.comparison,
+        exploratory=evaluation.exploratory,
+        diagnostics=evaluation.diagnostics,
+        drift=evaluation.drift,
+        drivers=evaluation.drivers,
+        stress=evaluation.stress,
+        studies=evaluation.studies,
+        results=evaluation.results,
+        analyses=[*OTHER_METHODS, *evaluation.analyses],
+        criteria=evaluation.criteria,
+        findings=findings(gates, evaluation.criteria, inputs.policy.rules, run.started.date(), earlier),
+    )
+    link = None
+    if previous:
+        link = Previous(
+            label=previous.record.model.label,
+            report_id=previous.record.run.id,
+            evidence_digest=previous.evidence_digest,
+            dossier_digest=previous.statement.digest,
+            changes=compare(previous.record, assessment, previous.scores, (lambda: scores) if scores else None),
+        )
+    return Record(**dict(assessment), shortcomings=shortcomings(assessment, config, link), previous=link)
 
 
 def threshold_rule(plan: ThresholdPlan) -> str:
-    return (
-        f"an alert budget of {percent(plan.alert_rate)}"
-        if plan.alert_rate
-        else f"a recall target of {percent(plan.recall_target)}"
+    if plan.alert_rate:
+        return f"an alert budget of {percent(plan.alert_rate)}"
+    return f"a recall target of {percent(plan.recall_target)}"
+
+
+def _model_card(config: Config) -> ModelCard:
+    model, prose = config.model, config.prose
+    return ModelCard(
+        id=model.id,
+        version=model.version,
+        owner=model.owner,
+        tier=model.tier,
+        use=model.use,
+        event=config.event,
+        purpose=prose.purpose,
+        assumptions=list(prose.assumptions),
+        limits=list(prose.limits),
+        monitoring=prose.monitoring,
     )
 
 
-def opening_record(inputs: GateInputs, checks: list[Check], run: Run) -> Record:
-    config, data, split, holdout = inputs.config, inputs.dataset, inputs.split, inputs.split.holdout
+def _data_facts(config: Config, data: Dataset, split: Split) -> DataFacts:
+    holdout = split.holdout
+    return DataFacts(
+        source=data.source,
+        sha256=data.sha256,
+        rows=len(data),
+        reading=list(data.reading),
+        clock=data.clock,
+        weighted="weight" in data.roles,
+        simulated=config.data.simulated,
+        features=[Feature(**asdict(each)) for each in data.treatments],
+        gap_rows=holdout.start - split.calibration.stop,
+        holdout_digest=holdout_digest(data.time[holdout], data.positive[holdout], data.weight[holdout]),
+        holdout_ids_digest=None if data.id is None else rows_digest(data.id[holdout].astype("<u8")),
+    )
 
-    def window(rows: slice) -> Window:
-        time, weight, positive = data.time[rows][np.isfinite(data.time[rows])], data.weight[rows], data.positive[rows]
-        weighable = len(weight) and np.isfinite(weight).all() and (weight > 0).all()
-        return Window(
-            rows=len(positive),
-            positives=int(positive.sum()),
-            prevalence=float(np.average(positive, weights=weight)) if weighable else None,
-            start=time[0] if len(time) else None,
-            end=time[-1] if len(time) else None,
-        )
 
-    prose = config.prose
-    return Record(
-        format=1,
-        run=run,
-        model=ModelCard(
-            **config.model.model_dump(exclude={"event"}),
-            event=config.event,
-            purpose=prose.purpose,
-            assumptions=list(prose.assumptions),
-            limits=list(prose.limits),
-            monitoring=prose.monitoring,
-        ),
-        config=config.recorded(),
-        policy=inputs.policy.facts,
-        environment=inputs.environment,
-        weights=inputs.weights,
-        data=DataFacts(
-            source=data.source,
-            sha256=data.sha256,
-            rows=len(data),
-            reading=list(data.reading),
-            clock=data.clock,
-            weighted="weight" in data.roles,
-            simulated=config.data.simulated,
-            features=[Feature(**asdict(each)) for each in data.treatments],
-            gap_rows=holdout.start - split.calibration.stop,
-            holdout_digest=holdout_digest(data.time[holdout], data.positive[holdout], data.weight[holdout]),
-            holdout_ids_digest=None if data.id is None else rows_digest(data.id[holdout].astype("<u8")),
-        ),
-        windows={name: window(rows) for name, rows in split.windows.items()},
-        folds=[Fold(**asdict(each)) for each in split.describe_folds(data.positive)] if config.train else [],
-        checks=checks,
-        threshold_rule=threshold_rule(config.threshold),
+def _window(data: Dataset, rows: slice) -> Window:
+    time, weight, positive = data.time[rows][np.isfinite(data.time[rows])], data.weight[rows], data.positive[rows]
+    weighable = len(weight) and np.isfinite(weight).all() and (weight > 0).all()
+    return Window(
+        rows=len(positive),
+        positives=int(positive.sum()),
+        prevalence=float(np.average(positive, weights=weight)) if weighable else None,
+        start=time[0] if len(time) else None,
+        end=time[-1] if len(time) else None,
     )

@@ -7,6 +7,8 @@ from typing import Literal
 from ..evidence.record.base import Severity
 from ..evidence.record.judgements import Check, Status
 
+OFF = "switched off in the policy"
+
 
 @dataclass(frozen=True)
 class Rule:

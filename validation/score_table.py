@@ -2,15 +2,17 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..core.config import RESERVED_COLUMNS, RESERVED_PREFIXES
+from ..core.files import sha256
+from ..core.model_key import ModelKey
 from ..tables.dataset import Dataset, Split
-from .statistics.ranking import Bootstrap
+from .statistics.ranking import Bootstrap, Resampled
 
 HISTORIES = ("new", "seen before, never positive", "positive before")
 
@@ -21,6 +23,7 @@ class ScoreTable:
 
     frame: pd.DataFrame
     seed: int
+    _rankings: dict[ModelKey, tuple[Resampled, Resampled]] = field(default_factory=dict, init=False)
 
     @classmethod
     def blank(cls, dataset: Dataset, split: Split, seed: int) -> "ScoreTable":
@@ -58,28 +61,24 @@ class ScoreTable:
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
 
-    def with_scores(self, scores: Mapping[str, np.ndarray]) -> "ScoreTable":
-        score_table = ScoreTable(
-            pd.concat([self.frame, pd.DataFrame(dict(scores), dtype=np.float64)], axis=1), self.seed
-        )
-        vars(score_table)["bootstrap"] = self.bootstrap  # the same rows keep the same draws
-        return score_table
+    def with_scores(self, scores: Mapping[ModelKey, np.ndarray]) -> "ScoreTable":
+        columns = pd.DataFrame({str(key): values for key, values in scores.items()}, dtype=np.float64)
+        return ScoreTable(pd.concat([self.frame, columns], axis=1), self.seed)
 
     @property
-    def models(self) -> list[str]:
-        return [
-            name for name in self.frame if name not in RESERVED_COLUMNS and not str(name).startswith(RESERVED_PREFIXES)
-        ]
+    def models(self) -> list[ModelKey]:
+        names = (str(name) for name in self.frame if name not in RESERVED_COLUMNS)
+        return [ModelKey.parse(name) for name in names if not name.startswith(RESERVED_PREFIXES)]
 
     @cached_property
     def first_holdout(self) -> int:
         return int(np.count_nonzero(self.frame["window"] == "calibration"))
 
-    def calibration(self, column: str) -> np.ndarray:
-        return self.frame[column].to_numpy()[: self.first_holdout]
+    def calibration(self, column: str | ModelKey) -> np.ndarray:
+        return self.frame[str(column)].to_numpy()[: self.first_holdout]
 
-    def holdout(self, column: str) -> np.ndarray:
-        return self.frame[column].to_numpy()[self.first_holdout :]
+    def holdout(self, column: str | ModelKey) -> np.ndarray:
+        return self.frame[str(column)].to_numpy()[self.first_holdout :]
 
     def holdout_groups(self, prefix: str) -> dict[str, pd.Categorical]:
         return {
@@ -98,3 +97,24 @@ class ScoreTable:
     def bootstrap(self) -> Bootstrap:
         clusterings = [None, *(self.holdout(f"entity/{name}") for name in self.entities)]
         return Bootstrap(self.holdout("label") == 1, self.holdout("weight"), clusterings, self.seed)
+
+    @cached_property
+    def prevalence(self) -> float:
+        """In the holdout, by weight."""
+        return float(np.average(self.bootstrap.positive, weights=self.bootstrap.weight))
+
+    def ranking(self, key: ModelKey) -> tuple[Resampled, Resampled]:
+        """A model's holdout average precision and ROC AUC, in every draw of the bootstrap."""
+        if key not in self._rankings:
+            self._rankings[key] = self.bootstrap.rank(self.holdout(key))
+        return self._rankings[key]
+
+
+def rows_digest(*columns: np.ndarray) -> str:
+    """The same for the same rows in any order."""
+    order = np.lexsort(columns[::-1])
+    return sha256(b"".join(column[order].tobytes() for column in columns))
+
+
+def holdout_digest(time: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> str:
+    return rows_digest(time.astype("<f8"), positive.astype("u1"), weight.astype("<f4"))

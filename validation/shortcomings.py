@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from ..core.config import Config
 from ..core.text import counted, fixed, listed
-from ..evidence.record import Record
-from ..evidence.record.judgements import Shortcoming
+from ..evidence.record import Assessment
+from ..evidence.record.judgements import Previous, Shortcoming
+from .policy import recorded_policy
 
 FEW_POSITIVES = 200
 FEW_CALIBRATION_POSITIVES = 100
 YEAR_DAYS = 365
 
 
-def shortcomings(record: Record, config: Config) -> list[Shortcoming]:
+def shortcomings(record: Assessment, config: Config, previous: Previous | None) -> list[Shortcoming]:
     derived = [
         Shortcoming(id=name, text=text)
-        for name, text in (*_of_the_data(record, config), *_of_the_method(record, config))
+        for name, text in (*_of_the_data(record, config), *_of_the_method(record, config, previous))
     ]
     own = [
         Shortcoming(id=f"author-{at}", text=text, by_author=True)
@@ -24,7 +25,7 @@ def shortcomings(record: Record, config: Config) -> list[Shortcoming]:
     return derived + own
 
 
-def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
+def _of_the_data(record: Assessment, config: Config) -> Iterator[tuple[str, str]]:
     event, holdout, calibration = record.model.event, record.windows["holdout"], record.windows["calibration"]
     if record.subject and holdout.positives < FEW_POSITIVES:
         average_precision = record.subject.holdout.average_precision
@@ -48,10 +49,10 @@ def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
             "Times are plain numbers, so the report cannot say how long the period is, or give alerts a day.",
         )
     elif starts and holdout.start and holdout.end and (days := (holdout.end - starts[0]) / 86_400) < YEAR_DAYS:
-        told = (
+        opening = (
             f"The data spans {counted(days, 'day')}, and the holdout {fixed((holdout.end - holdout.start) / 86_400, 1)}"
         )
-        yield "short-period", f"{told}. Seasons and slow drift cannot show in it."
+        yield "short-period", f"{opening}. Seasons and slow drift cannot show in it."
     if record.diagnostics and not record.diagnostics.resampled_by:
         yield (
             "no-entities",
@@ -71,7 +72,7 @@ def _of_the_data(record: Record, config: Config) -> Iterator[tuple[str, str]]:
         yield "left-out", f"{listed(left_out)} could not be used as features."
 
 
-def _of_the_method(record: Record, config: Config) -> Iterator[tuple[str, str]]:
+def _of_the_method(record: Assessment, config: Config, previous: Previous | None) -> Iterator[tuple[str, str]]:
     valid = sum(fold.valid for fold in record.folds)
     if record.tuning and valid < config.tuning.folds:
         yield (
@@ -80,8 +81,11 @@ def _of_the_method(record: Record, config: Config) -> Iterator[tuple[str, str]]:
             "settings is noisy.",
         )
     if config.scores:
-        told = f"{listed(list(config.scores))} came as {'a score' if len(config.scores) == 1 else 'scores'} only"
-        yield "supplied", f"{told}. Nothing here shows that training kept out the calibration window and the holdout."
+        opening = f"{listed(list(config.scores))} came as {'a score' if len(config.scores) == 1 else 'scores'} only"
+        yield (
+            "supplied",
+            f"{opening}. Nothing here shows that training kept out the calibration window and the holdout.",
+        )
     if "tabicl" in record.weights:
         version = record.environment.packages.get("tabicl")
         yield (
@@ -96,13 +100,11 @@ def _of_the_method(record: Record, config: Config) -> Iterator[tuple[str, str]]:
         )
     if any(each.kind != "compact" for each in record.weights.values()):
         yield "third-party", "The foundation models' pre-training is a third party's, and was not examined here."
-    if record.previous and record.previous.changes.comparable and record.models:
+    if previous and previous.changes.comparable and record.models:
         yield (
             "holdout-reused",
-            f"{record.previous.label} was judged on this same holdout. Choices made since may have been fitted to it.",
+            f"{previous.label} was judged on this same holdout. Choices made since may have been fitted to it.",
         )
     raised = {finding.id for finding in record.findings}
-    waivers = record.policy.values["waivers"]
-    assert isinstance(waivers, list)
-    if idle := [str(each["finding"]) for each in waivers if isinstance(each, dict) and each["finding"] not in raised]:
+    if idle := [each.finding for each in recorded_policy(record.policy).waivers if each.finding not in raised]:
         yield "idle-waivers", f"The policy waives {listed(idle)}, which this run did not raise."

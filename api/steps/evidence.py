@@ -1,51 +1,44 @@
 """From a config to the record and the restricted files."""
 
+import platform
 import secrets
 import time
+from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from importlib import metadata
 
 from ...core import machine
-from ...core.config import Config, Family
+from ...core.config import Config
 from ...core.progress import Progress
-from ...evidence.dossier import SCORES, Dossier
+from ...evidence.dossier import MODELS, POLICY, SCORES, Dossier
 from ...evidence.record import Record
-from ...evidence.record.inputs import Run
-from ...evidence.record.judgements import Check, Previous
-from ...pipeline.foundation.context import Checkpoint
+from ...evidence.record.inputs import Environment, Run, Stage
+from ...evidence.record.judgements import Check
+from ...pipeline.runtime import devices
 from ...pipeline.runtime.cache import Cache
+from ...pipeline.runtime.compute import Compute, Local
 from ...pipeline.runtime.estimate import require_room
-from ...pipeline.scoring import choose, make_scores
-from ...validation import expectations
-from ...validation.assessment import EvaluationPlan, assess
-from ...validation.changes import compare
-from ...validation.criteria import apply_criteria
-from ...validation.findings import findings
-from ...validation.gates import run_gates
-from ...validation.gates.inputs import GateInputs
-from ...validation.policy_file import LoadedPolicy, load_policy
-from ...validation.recording import opening_record
-from ...validation.score_table import ScoreTable
-from ...validation.shortcomings import shortcomings
-from ...validation.statistics.drift import data_drift
-from .inputs import load_inputs
+from ...pipeline.runtime.runner import TaskRunner
+from ...validation.evaluation import Evaluation
+from ...validation.gates.environment import check_devices
+from ...validation.policy_file import LoadedPolicy
+from ...validation.recording import TrainingFacts, build_record
+from .artifacts import freeze_models
+from .inputs import RunInputs, load_and_gate
+from .judging import judge_models
+from .training import no_training, train_models
 
 
-def policy_of(config: Config) -> LoadedPolicy:
-    return load_policy(config.locate(config.policy) if config.policy else None)
+@dataclass(frozen=True)
+class _Modelling:
+    """All that follows the first gates. If a later gate blocks, it has no evaluation and no files."""
 
-
-def gated(
-    config: Config, policy: LoadedPolicy, quarto: str | None, progress: Progress
-) -> tuple[GateInputs, dict[Family, Checkpoint], list[Check]]:
-    progress("Reading and gates", 0, 2)
-    with expectations.worker_running():
-        inputs, checkpoints = load_inputs(config, policy, quarto)
-        machine.release_freed_memory()
-        progress("Reading and gates", 1, 2)
-        checks = run_gates(inputs)
-    machine.release_freed_memory()
-    progress("Reading and gates", 2, 2)
-    return inputs, checkpoints, checks
+    training: TrainingFacts
+    checks: list[Check] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    evaluation: Evaluation = field(default_factory=Evaluation)
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 def gather_evidence(
@@ -54,69 +47,84 @@ def gather_evidence(
     quarto: str | None,
     store: Cache | None,
     progress: Progress,
+    *,
     previous: Dossier | None = None,
+    config_folder: str = ".",
 ) -> tuple[Record, dict[str, bytes]]:
-    """The record, and the restricted files."""
+    """`config_folder` is the way from the dossier to the config."""
     started, clock = datetime.now(UTC).replace(microsecond=0), time.perf_counter()
-    inputs, checkpoints, checks = gated(config, policy, quarto, progress)
+    inputs, gates = load_and_gate(config, policy, progress)
     commit, dirty = machine.git_state(config.folder)
-    run_id = f"{started:%Y%m%d}-{secrets.token_hex(3)}"
-    facts = Run(id=run_id, started=started, seconds=0, folder=".", git_commit=commit, git_dirty=dirty)
-    record, files = opening_record(inputs, checks, facts), {}
-    if not record.blocked:
-        require_room(inputs)
-        record, files = _with_models(record, inputs, checkpoints, store, progress)
-    facts = record.run.model_copy(update={"seconds": round(time.perf_counter() - clock, 1)})
-    return _conclude(record.model_copy(update={"run": facts}), config, policy, files, previous), files
-
-
-def _with_models(
-    record: Record, inputs: GateInputs, checkpoints: dict[Family, Checkpoint], store: Cache | None, progress: Progress
-) -> tuple[Record, dict[str, bytes]]:
-    config, rules = inputs.config, inputs.policy.rules
-    score_table = ScoreTable.blank(inputs.dataset, inputs.split, config.seed)
-    made = make_scores(inputs, checkpoints, score_table, store, progress)
-    accounts = {"stages": made.stages, "model_seconds": made.seconds, "workers": made.workers}
-    used = {
-        name: each.model_copy(update={"members": made.members.get(name, each.members)})
-        for name, each in record.weights.items()
-    }
-    record = record.model_copy(
-        update={
-            "run": record.run.model_copy(update=accounts),
-            "environment": record.environment.model_copy(update={"devices": made.devices, "precision": made.precision}),
-            "weights": used,
-            "checks": record.checks + made.checks,
-        }
+    if any(check.blocks for check in gates):
+        runner, modelling = TaskRunner(), _Modelling(no_training(inputs).facts)
+    else:
+        require_room(inputs.workload)
+        with closing(_compute(inputs)) as compute:
+            runner = TaskRunner(compute, store, progress, device=inputs.device, remember=True)
+            modelling = _model(inputs, runner)
+    run = Run(
+        id=f"{started:%Y%m%d}-{secrets.token_hex(3)}",
+        started=started,
+        seconds=round(time.perf_counter() - clock, 1),
+        folder=config_folder,
+        git_commit=commit,
+        git_dirty=dirty,
+        stages=[
+            Stage(name=each.label, seconds=round(each.seconds, 3), tasks=each.tasks, cached=each.cached)
+            for each in runner.accounts
+        ],
+        model_seconds=modelling.seconds,
+        workers=runner.compute.workers,
     )
-    if record.blocked:
-        return record, {}
-    progress("Judging the scores", 0, 1)
-    score_table = score_table.with_scores(made.scores)
-    plan = EvaluationPlan(*choose(config, made.tuning), config.scores, config.threshold, inputs.dataset.clock, rules)
-    parts = {name: getattr(made, name) for name in ("samples", "tuning", "drivers", "stress", "studies")}
-    record = record.model_copy(
-        update=parts | vars(assess(score_table, plan)) | {"drift": data_drift(inputs.dataset, inputs.split)}
+    record = build_record(
+        inputs,
+        run=run,
+        environment=_environment(inputs, runner, quarto),
+        gates=gates + modelling.checks,
+        training=modelling.training,
+        evaluation=modelling.evaluation,
+        scores=modelling.files.get(SCORES),
+        previous=previous,
     )
-    record = record.model_copy(update={"criteria": apply_criteria(record, rules.criteria) + made.criteria})
-    progress("Judging the scores", 1, 1)
-    return record, {SCORES: score_table.to_bytes()} | {
-        f"restricted/models/{name}": content for name, content in made.files.items()
-    }
+    return record, modelling.files
 
 
-def _conclude(
-    record: Record, config: Config, policy: LoadedPolicy, files: dict[str, bytes], previous: Dossier | None
-) -> Record:
-    today = record.run.started.date()
-    record = record.model_copy(update={"findings": findings(record, policy.rules, today, previous and previous.record)})
-    if previous:
-        link = Previous(
-            label=previous.record.model.label,
-            report_id=previous.record.run.id,
-            evidence_digest=previous.evidence_digest,
-            dossier_digest=previous.statement.digest,
-            changes=compare(previous.record, record, previous.scores, (lambda: files[SCORES]) if files else None),
-        )
-        record = record.model_copy(update={"previous": link})
-    return record.model_copy(update={"shortcomings": shortcomings(record, config)})
+def _compute(inputs: RunInputs) -> Compute:
+    settings = inputs.config.compute
+    if not (inputs.config.train and settings.scheduler):
+        return Local(inputs.device)
+    from ...pipeline.runtime.cluster import Cluster
+
+    return Cluster(settings.scheduler, settings.device)
+
+
+def _model(inputs: RunInputs, runner: TaskRunner) -> _Modelling:
+    config = inputs.config
+    training = train_models(inputs, runner) if config.train else no_training(inputs)
+    seconds = {name: round(model.seconds, 3) for name, model in training.models.items()}
+    evaluation, files = Evaluation(), {}
+    if not any(check.blocks for check in training.checks):
+        frozen = freeze_models(inputs, training.models)
+        scores, evaluation = judge_models(inputs, training, frozen, runner)
+        files = {SCORES: scores.to_bytes()} | {MODELS + name: content for name, content in frozen.files.items()}
+        if inputs.policy.content:
+            files[POLICY] = inputs.policy.content
+    used = {each.label: each.device for each in runner.accounts if each.device and not each.cpu_only}
+    checks = [*training.checks, check_devices(config.compute.device, used)] if used else training.checks
+    if any(check.blocks for check in checks):
+        return _Modelling(TrainingFacts(training.facts.checkpoints, [], {}), checks, seconds)
+    return _Modelling(training.facts, checks, seconds, evaluation, files)
+
+
+def _environment(inputs: RunInputs, runner: TaskRunner, quarto: str | None) -> Environment:
+    gpu = devices.gpu() if inputs.device == "cuda" else None
+    return Environment(
+        riskdossier=f"{metadata.version('riskdossier')}+{machine.software()['riskdossier']}",
+        python=platform.python_version(),
+        platform=f"{platform.system()} {platform.machine()}",
+        hardware=f"{machine.hardware()}, {gpu[0]}" if gpu else machine.hardware(),
+        quarto=quarto,
+        packages=inputs.packages,
+        devices={each.label: each.device for each in runner.accounts if each.device},
+        precision=runner.float_type(inputs.config.compute.precision),
+    )

@@ -1,48 +1,72 @@
-"""Everything that a run reads before the gates: weights, the table, its windows and the environment."""
+"""Everything that a run reads, and the gates that it must pass before any training."""
 
-import platform
-from importlib import metadata
+from dataclasses import dataclass
 
 from ...core import machine
 from ...core.config import ALL_HISTORY, Config, Family
-from ...evidence.record.inputs import CheckpointFacts, Environment
+from ...core.progress import Progress
+from ...evidence.record.judgements import Check
 from ...pipeline.foundation.checkpoints import find_checkpoint
 from ...pipeline.foundation.context import Checkpoint
 from ...pipeline.models.learners import require_installed
 from ...pipeline.runtime import devices
-from ...pipeline.runtime.runner import software
+from ...pipeline.runtime.estimate import Workload
 from ...tables.loading import load_dataset
 from ...tables.windows import cut_windows
+from ...validation import expectations
+from ...validation.gates import run_gates
 from ...validation.gates.environment import read_lock
 from ...validation.gates.inputs import GateInputs
-from ...validation.policy_file import LoadedPolicy
+from ...validation.policy_file import LoadedPolicy, load_policy
 
 
-def load_inputs(
-    config: Config, policy: LoadedPolicy, quarto: str | None
-) -> tuple[GateInputs, dict[Family, Checkpoint]]:
+@dataclass(frozen=True)
+class RunInputs(GateInputs):
+    checkpoint_files: dict[Family, Checkpoint]
+    device: str
+    """Of this machine."""
+
+    @property
+    def workload(self) -> Workload:
+        return Workload(self.config, self.dataset, self.split, self.checkpoint_files)
+
+
+def policy_of(config: Config) -> LoadedPolicy:
+    return load_policy(config.locate(config.policy) if config.policy else None)
+
+
+def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
     """What can fail quickly is tried first."""
     lock = read_lock(config.locate(config.lock)) if config.lock else None
     for challenger in config.challengers:
         require_installed(challenger)
-    gpu = devices.gpu() if config.train and devices.local_device(config.compute.device) == "cuda" else None
-    found: dict[Family, tuple[Checkpoint, CheckpointFacts]] = {
-        family: find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families
-    }
-    dataset = load_dataset(config, [column for expected in policy.suite for column in expected.columns])
+    device = devices.local_device(config.compute.device) if config.train else "cpu"
+    found = [find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families]
+    dataset = load_dataset(config, [column for entry in policy.suite for column in entry.columns])
     split = cut_windows(
         dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay
     )
-    environment = Environment(
-        riskdossier=f"{metadata.version('riskdossier')}+{software()['riskdossier']}",
-        python=platform.python_version(),
-        platform=f"{platform.system()} {platform.machine()}",
-        hardware=machine.hardware() + (f", {gpu[0]}" if gpu else ""),
-        quarto=quarto,
+    return RunInputs(
+        config=config,
+        policy=policy,
+        dataset=dataset,
+        split=split,
         packages=machine.packages(),
-        precision="float32",
+        checkpoints={family: facts for family, (_, facts) in zip(config.families, found, strict=True)},
+        lock=lock,
+        first_rows={name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms},
+        checkpoint_files={family: file for family, (file, _) in zip(config.families, found, strict=True)},
+        device=device,
     )
-    first_rows = {name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms}
-    weights = {str(family): facts for family, (_, facts) in found.items()}
-    inputs = GateInputs(config, policy, dataset, split, environment, weights, lock, first_rows)
-    return inputs, {family: checkpoint for family, (checkpoint, _) in found.items()}
+
+
+def load_and_gate(config: Config, policy: LoadedPolicy, progress: Progress) -> tuple[RunInputs, list[Check]]:
+    progress("Reading and gates", 0, 2)
+    with expectations.worker_running():
+        inputs = load_inputs(config, policy)
+        machine.release_freed_memory()
+        progress("Reading and gates", 1, 2)
+        checks = run_gates(inputs)
+    machine.release_freed_memory()
+    progress("Reading and gates", 2, 2)
+    return inputs, checks

@@ -1,19 +1,20 @@
 """The evidence record. Pure functions fill it; templates and figures only display it."""
 
 import json
-from typing import Literal
+from typing import Final, Literal
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from ...core.config import ThresholdPlan
 from ...core.errors import InputError
+from ...core.model_key import ModelKey
 from ...core.settings import read_stored
 from .base import RecordPart
 from .inputs import CheckpointFacts, DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, TuningResult, Window
-from .judgements import Check, Finding, Previous, Shortcoming
+from .judgements import AnalysisUsed, Check, Finding, Previous, Shortcoming
 from .results import Comparison, Diagnostics, ModelResult, Pair, Probe, Study
 
-FORMAT = 1
+FORMAT: Final = 1
 
 
 class ModelCard(RecordPart):
@@ -35,8 +36,8 @@ class ModelCard(RecordPart):
         return f"{self.id} {self.version}" if self.version else self.id
 
 
-class Record(RecordPart):
-    """evidence.json. A run that a gate stopped has no models, and none of the fields that follow from them."""
+class Assessment(RecordPart):
+    """The record up to its findings: all that a comparison of two runs reads."""
 
     format: Literal[1]
     run: Run
@@ -61,10 +62,15 @@ class Record(RecordPart):
     drivers: list[Probe] = []
     stress: list[Probe] = []
     studies: list[Study] = []
+    results: dict[str, JsonValue] = {}
+    """By the analysis's id, for those that have no field of their own above."""
+    analyses: list[AnalysisUsed] = []
     criteria: list[Check] = []
     findings: list[Finding] = []
-    shortcomings: list[Shortcoming] = []
-    previous: Previous | None = None
+
+    @property
+    def models_by_key(self) -> dict[ModelKey, ModelResult]:
+        return {ModelKey.parse(name): model for name, model in self.models.items()}
 
     @property
     def blocked(self) -> list[Check]:
@@ -79,6 +85,11 @@ class Record(RecordPart):
     def threshold_plan(self) -> ThresholdPlan:
         return read_stored(ThresholdPlan, self.config.get("threshold"), "the dossier's threshold settings")
 
+    def uses_embeddings(self, name: str) -> bool:
+        """A tuned model with more inputs than the table has features."""
+        raw = sum(feature.kind != "left out" for feature in self.data.features)
+        return name in self.tuning and self.tuning[name].features > raw
+
     def is_reversed(self, name: str) -> bool:
         """A supplied score that is higher where safer. Its figures are those of its mirror image."""
         named = self.config.get("higher_is_safer")
@@ -90,6 +101,13 @@ class Record(RecordPart):
         if not self.is_reversed(name):
             return model.threshold.value
         return (0 if model.holdout.brier is None else 1) - model.threshold.value
+
+
+class Record(Assessment):
+    """evidence.json. A run that a gate stopped has no models, and none of the fields that follow from them."""
+
+    shortcomings: list[Shortcoming] = []
+    previous: Previous | None = None
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

@@ -1,7 +1,9 @@
 """What the rules made of it: checks, findings, and changes between two records."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from .base import Digest, Estimate, RecordPart, Severity
 
@@ -26,6 +28,17 @@ class Check(RecordPart):
     @property
     def blocks(self) -> bool:
         return self.status in ("failed", "errored")
+
+
+class AnalysisUsed(RecordPart):
+    """What `verify --recompute` holds the record to, whatever later releases add or change."""
+
+    id: str
+    version: Annotated[int, Field(ge=1)]
+    criteria: list[str]
+    """The ids that it could give."""
+    section: bool = False
+    """It brings its own section of the report."""
 
 
 class AppliedWaiver(RecordPart):

@@ -2,11 +2,15 @@
 
 from typing import Literal
 
+from ...core.model_key import View
 from .base import Estimate, RecordPart, Series
 
-View = Literal["headline", "base", "refit", "calibrated"]
 Verdict = Literal["better", "worse", "inconclusive"]
 Reading = Literal["yes", "no", "unproven"]
+
+
+def below_chance(roc_auc: Estimate) -> bool:
+    return roc_auc.high < 0.5
 
 
 class Metrics(RecordPart):
@@ -79,7 +83,7 @@ class ModelResult(RecordPart):
     @property
     def backwards(self) -> bool:
         """A supplied score that is clearly higher for negatives: most likely, higher means safer."""
-        return self.supplied and self.holdout.roc_auc.high < 0.5
+        return self.supplied and below_chance(self.holdout.roc_auc)
 
 
 class Pair(RecordPart):

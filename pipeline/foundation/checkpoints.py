@@ -57,7 +57,7 @@ def find_checkpoint(family: Family, settings: EmbeddingConfig, folder: Path) -> 
         commercial_use=None if kind == "file" else True,
         members=settings.members,
     )
-    return Checkpoint(path.name, facts.sha256, content), facts
+    return Checkpoint(path.name, facts.sha256, content, facts.kind), facts
 
 
 def _download(family: Family) -> Path:

@@ -11,6 +11,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from ...core.config import Family
 from ...core.errors import InputError
 
 SELF_CHECK_CONTEXT = 600
@@ -43,11 +44,12 @@ class Checkpoint:
     file_name: str
     sha256: str
     content: bytes = field(repr=False)
+    source: Literal["published", "compact", "file"] = "file"
 
 
 @dataclass(frozen=True)
 class Context:
-    family: str
+    family: Family
     checkpoint: Checkpoint
     features: np.ndarray
     positive: np.ndarray

@@ -9,11 +9,11 @@ from typing import Any
 
 from ...core import machine
 from ...core.errors import InputError, OutsideError
+from ...core.machine import software
 from ...core.text import listed, without_secrets
 from . import devices
 from .cache import Arrays
 from .compute import Job
-from .runner import software
 
 CONNECT_SECONDS = 20
 ABANDON_SECONDS = 300

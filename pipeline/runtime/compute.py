@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ...core import machine
+from ...core.code_digest import TRAINING
 from .cache import Arrays
 
 
@@ -20,6 +21,8 @@ class Job:
     work: Callable[[Any, Any], Arrays]
     one_core: bool
     """An item uses one core, so several run at once. Otherwise it spreads over the cores by itself."""
+    code: tuple[str, ...] = TRAINING
+    """The folders whose code its results depend on."""
 
 
 class Compute(Protocol):

@@ -8,19 +8,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core import machine
-from ...core.config import Family
+from ...core.config import Config, Family
 from ...core.errors import OutsideError
 from ...core.files import results_cache
-from ...validation.gates.inputs import GateInputs
+from ...tables.dataset import Dataset, Split
 from ..foundation.context import Checkpoint
-from ..models.design import CHUNK_ROWS
+from ..foundation.shards import SHARD_ROWS
 from ..models.learners import TrainingRows, learner
 from ..training.arms import embedding_context
 from ..training.data import TrainingData
-from ..training.embedding import SHARD_ROWS
 from ..training.tuning import halving_schedule, trial_negatives
 from . import devices
-from .compute import Local
+from .blocks import CHUNK_ROWS
 from .runner import TaskRunner
 
 # Embedding width, and floats that a context cell holds: for the full-size architectures, and for the compact ones.
@@ -41,6 +40,14 @@ REPORT_SECONDS, SECONDS_A_SCORE = 6.0, 1.2e-6
 
 
 @dataclass(frozen=True)
+class Workload:
+    config: Config
+    dataset: Dataset
+    split: Split
+    checkpoints: dict[Family, Checkpoint]
+
+
+@dataclass(frozen=True)
 class Cost:
     seconds: float
     memory: float
@@ -48,14 +55,14 @@ class Cost:
     disk: float
 
 
-def _shape(inputs: GateInputs, family: Family) -> tuple[int, int]:
-    return SHAPES[family][inputs.weights[family].kind == "compact"]
+def _shape(workload: Workload, family: Family) -> tuple[int, int]:
+    return SHAPES[family][workload.checkpoints[family].source == "compact"]
 
 
-def space(inputs: GateInputs) -> tuple[float, float]:
+def space(workload: Workload) -> tuple[float, float]:
     """Bytes of memory at the peak, and of disk for the embeddings."""
-    config, split, (rows, features) = inputs.config, inputs.split, inputs.dataset.features.shape
-    derived = sum(_shape(inputs, family)[0] for family in config.families)
+    config, split, (rows, features) = workload.config, workload.split, workload.dataset.features.shape
+    derived = sum(_shape(workload, family)[0] for family in config.families)
     width, models = features + derived, 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
     memory = BASE_BYTES[bool(config.families)] + rows * (100 + 12 * features) + len(split.judged) * (200 + 16 * models)
     if config.train:
@@ -63,44 +70,46 @@ def space(inputs: GateInputs) -> tuple[float, float]:
         fold_rows = max(fold.stop - fold.start for fold in split.folds)
         memory += width * max(8 * fit_rows, 6 * fold_rows, 8 * min(CHUNK_ROWS, rows))
     for family in config.families if not config.compute.scheduler else ():
-        settings, (embedding, cached) = config.embeddings[family], _shape(inputs, family)
+        settings, (embedding, cached) = config.embeddings[family], _shape(workload, family)
         cells = min(split.context.stop, settings.context_rows) * (features + 4)
-        memory += 4 * cells * (settings.members * cached + 6 * embedding) + 3 * 110e6 * (embedding > 100)
+        memory += 4 * cells * (settings.members * cached + 6 * embedding)
+        if embedding > 100:  # a full-size checkpoint: its bytes, and two copies of its network
+            memory += 3 * 110e6
     return memory, 4.0 * derived * (rows - split.context.stop + 2 * (split.holdout.stop - split.holdout.start))
 
 
-def require_room(inputs: GateInputs) -> None:
-    memory, disk = space(inputs)
+def require_room(workload: Workload) -> None:
+    memory, disk = space(workload)
     free = shutil.disk_usage(results_cache()).free
     if memory > machine.memory():
-        told = f"about {memory / 1e9:.1f} GB of memory, and this machine has {machine.memory() / 1e9:.1f}"
+        need = f"about {memory / 1e9:.1f} GB of memory, and this machine has {machine.memory() / 1e9:.1f}"
         raise OutsideError(
-            f"This job needs {told}. Lower `members`, `context_rows` or `tuning.fit_rows`, or exclude features."
+            f"This job needs {need}. Lower `members`, `context_rows` or `tuning.fit_rows`, or exclude features."
         )
     if disk > free:
-        told = f"about {disk / 1e9:.1f} GB of disk for its embeddings, and {results_cache()} has {free / 1e9:.1f} free"
+        need = f"about {disk / 1e9:.1f} GB of disk for its embeddings, and {results_cache()} has {free / 1e9:.1f} free"
         raise OutsideError(
-            f"This job needs {told}. Run `riskdossier cache --clear`, or point RISKDOSSIER_HOME elsewhere."
+            f"This job needs {need}. Run `riskdossier cache --clear`, or point RISKDOSSIER_HOME elsewhere."
         )
 
 
-def estimate(inputs: GateInputs, checkpoints: dict[Family, Checkpoint]) -> Cost:
+def estimate(workload: Workload) -> Cost:
     """For this machine and an empty cache. Challengers count as one more arm each; studies are left out."""
-    config = inputs.config
+    config = workload.config
     models = 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
-    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(inputs.split.judged) * (models + 4) * (
-        1 + len(inputs.dataset.entities)
+    seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(workload.split.judged) * (models + 4) * (
+        1 + len(workload.dataset.entities)
     )
     if config.train:
         device = devices.local_device(config.compute.device)
         training = TrainingData(
-            config, inputs.dataset, inputs.split, checkpoints, TaskRunner(Local(device), None), device
+            config, workload.dataset, workload.split, workload.checkpoints, TaskRunner(device=device)
         )
         seconds += sum(_embedding_seconds(training, family) for family in config.families)
-        widths = [sum(_shape(inputs, family)[0] for family in families) for families in config.arms.values()]
+        widths = [sum(_shape(workload, family)[0] for family in families) for families in config.arms.values()]
         widths += [0] * len(config.challengers)
         seconds += sum(widths.count(width) * _arm_seconds(training, width) for width in set(widths))
-    return Cost(seconds, *space(inputs))
+    return Cost(seconds, *space(workload))
 
 
 def _timed(work: Callable[[], object]) -> float:
@@ -111,9 +120,7 @@ def _timed(work: Callable[[], object]) -> float:
 
 def _embedding_seconds(training: TrainingData, family: Family) -> float:
     context, split = embedding_context(training, family), training.split
-    compact = (
-        training.config.embeddings[family].weights == "compact"
-    )  # its fixed costs matter, and a longer probe is cheap
+    compact = context.checkpoint.source == "compact"  # its fixed costs matter, and a longer probe is cheap
     small = replace(context.part(PROBE_CONTEXT), members=min(context.members, 4 if compact else 1))
     model = small.load()
     width = model.embed(training.raw.raw[:2]).shape[1]
@@ -122,12 +129,12 @@ def _embedding_seconds(training: TrainingData, family: Family) -> float:
     if family == "tabpfn":  # a row attends to the whole context; TabICL's rows attend to a summary of fixed size
         a_row *= (14 * width + 500 + len(context.positive)) / (14 * width + 500 + len(small.positive))
     holdout = split.holdout.stop - split.holdout.start
-    scored = len(split.judged) * (family in training.config.challengers)
+    scored = len(split.judged) if family in training.config.challengers else 0
     # One holdout more stands for the stress test, which embeds two if the candidate has embeddings, and else none.
     return (
         a_row
         * context.members
-        * (2 * len(context.positive) + len(training.time) - split.train.start + holdout + scored)
+        * (2 * len(context.positive) + len(training.frame) - split.train.start + 2 * holdout + scored)
     )
 
 

@@ -1,15 +1,15 @@
-"""Studies. Each is a module with `study(lab)`, and a line in STUDIES; the report shows any result the same way."""
+"""The scores that the studies need. Each is a module with `study(inputs)`, and a line in STUDIES."""
 
 from collections.abc import Callable, Mapping
 
 from ...core.config import StudyName
-from ...evidence.record.results import Study
-from ...validation.statistics.ranking import Bootstrap
-from ..training.data import TrainedModel, TrainingData
+from ...validation.analysis import StudyScores
+from ..training.data import TrainingData
+from ..training.fitting import TrainedModel
 from . import disagreement, embedding_map, engineered, learning_curve, seeds, stacking, time_feature
 from .inputs import StudyInputs
 
-STUDIES: dict[StudyName, Callable[[StudyInputs], Study]] = {
+STUDIES: dict[StudyName, Callable[[StudyInputs], StudyScores]] = {
     "stacking": stacking.study,
     "disagreement": disagreement.study,
     "engineered-features": engineered.study,
@@ -21,8 +21,10 @@ STUDIES: dict[StudyName, Callable[[StudyInputs], Study]] = {
 
 
 def run_studies(
-    training: TrainingData, holdout: Bootstrap, trained: Mapping[str, TrainedModel]
-) -> tuple[list[Study], dict[str, TrainedModel]]:
+    training: TrainingData, trained: Mapping[str, TrainedModel]
+) -> tuple[list[StudyScores], dict[str, TrainedModel]]:
     """The studies that the config names, and the models that they added."""
-    inputs = StudyInputs(training, holdout, trained)
-    return [study(inputs) for name, study in STUDIES.items() if name in training.config.studies], inputs.added
+    inputs = StudyInputs(training, trained)
+    with training.runner.stage("Scoring the holdout"):
+        studies = [study(inputs) for name, study in STUDIES.items() if name in training.config.studies]
+    return studies, inputs.added

@@ -1,10 +1,13 @@
 """What the embeddings see: two principal components, as densities by class, so that no row is exposed."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...core.text import listed, percent
 from ...evidence.record.results import Density, Study
-from ..models.design import DesignMatrix, chunks
+from ..models.design import DesignMatrix
+from ..runtime.blocks import chunks
 from .inputs import StudyInputs
 
 GRID = 12
@@ -13,9 +16,20 @@ FIT_ROWS = 10_000
 SHUFFLES = 20
 
 
-def study(inputs: StudyInputs) -> Study:
-    training, design = inputs.training, inputs.trained[list(inputs.training.config.arms)[-1]].design
-    assert design
+@dataclass(frozen=True)
+class EmbeddingMap:
+    """It is of earlier rows only, so nothing is left to judge."""
+
+    finished: Study
+
+    def report(self, scores: object) -> Study:
+        return self.finished
+
+
+def study(inputs: StudyInputs) -> EmbeddingMap:
+    training, widest = inputs.training, inputs.trained[list(inputs.training.config.arms)[-1]].recipe
+    assert widest
+    design = widest.design
     names = ["raw features", *(block.name for block in design.blocks)]
     parts = [slice(0, training.raw.width), *design.block_columns]
     span = slice(training.split.train.start, training.split.calibration.stop)
@@ -27,7 +41,7 @@ def study(inputs: StudyInputs) -> Study:
     overlaps = [
         f"{percent(found)} for {each.name} ({percent(by_chance)} by chance)" for each, found, by_chance in drawn
     ]
-    return Study(
+    finished = Study(
         id="embedding-map",
         title="What the embeddings see",
         summary=f"In two principal components, the {training.positive[span].sum():,} positives overlap the other "
@@ -39,6 +53,7 @@ def study(inputs: StudyInputs) -> Study:
         rows=[[each.name, each.explained, *figures, float(np.sum(each.positives))] for each, *figures in drawn],
         densities=[each for each, *_ in drawn],
     )
+    return EmbeddingMap(finished)
 
 
 def _density(

@@ -1,36 +1,28 @@
 """Can the trees get what a foundation model sees from simple combinations of its most important features?"""
 
-from functools import partial
-
 import numpy as np
 
 from ...core.text import listed
-from ...evidence.record.results import Study
+from ...validation.studies.added_columns import AddedColumns
+from ..models.derived import Interactions
+from ..models.scorers import FoundationScorer
 from ..training.arms import embedding_context
-from ..training.embedding import direct_margins
 from .inputs import StudyInputs
 
 TOP = 10
 
 
-def study(inputs: StudyInputs) -> Study:
+def study(inputs: StudyInputs) -> AddedColumns:
     training, family = inputs.training, inputs.training.config.families[0]
-    importance = inputs.importance(partial(direct_margins, training, embedding_context(training, family)), "train")
-    order = np.argsort(-importance, kind="stable")
-    top = ([at for at in order if not training.categorical[at]] or list(order))[:TOP]
-    left, right = np.triu_indices(len(top), 1)
-
-    def derive(rows: np.ndarray) -> np.ndarray:
-        values = training.raw.raw[rows][:, top]
-        with np.errstate(all="ignore"):
-            made = np.hstack([values[:, left] * values[:, right], values[:, left] / values[:, right], values**2])
-        return np.where(np.isfinite(made), made, np.nan)
-
-    names = listed([list(training.codebook)[at] for at in top], TOP)
-    return inputs.against_all_history(
-        inputs.with_columns("raw+engineered", derive, top),
+    scorer = FoundationScorer(training.schema, embedding_context(training, family), training.runner)
+    order = np.argsort(-inputs.importance(scorer, "train"), kind="stable")
+    numeric = [at for at in order if not training.categorical[at]]
+    top = [training.schema.names[at] for at in (numeric or list(order))[:TOP]]
+    return AddedColumns(
+        *inputs.add_columns("raw+engineered", Interactions(training.schema, top)),
         id="engineered-features",
         title="Engineered features",
         what="Adding products, ratios and squares",
-        method=f"They are made from the numeric features that {family} relies on most in the train window: {names}.",
+        method=f"They are made from the numeric features that {family} relies on most in the train window: "
+        f"{listed(top, TOP)}.",
     )

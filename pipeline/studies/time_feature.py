@@ -1,16 +1,15 @@
 """How much does leaving time out of the features matter?"""
 
-import numpy as np
-
-from ...evidence.record.results import Study
-from ..runtime.cache import digest
+from ...validation.studies.added_columns import AddedColumns
+from ..models.derived import ElapsedTime
 from .inputs import StudyInputs
 
 
-def study(inputs: StudyInputs) -> Study:
-    elapsed = inputs.training.time - inputs.training.time[0]
-    return inputs.against_all_history(
-        inputs.with_columns("raw+time", lambda rows: elapsed[rows, np.newaxis], digest(elapsed)),
+def study(inputs: StudyInputs) -> AddedColumns:
+    training = inputs.training
+    elapsed = ElapsedTime(training.schema, list(training.config.data.time), training.first_time)
+    return AddedColumns(
+        *inputs.add_columns("raw+time", elapsed),
         id="time-feature",
         title="Time as a feature",
         what="Giving the trees the time of each row",

@@ -1,67 +1,59 @@
 """The XGBoost arms, and the embeddings that they stand on."""
 
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.config import Family
-from ...core.text import listed
-from ...evidence.record.judgements import Check
-from ...validation.gates.schema import check_embeddings
-from ...validation.rule import Rule
 from ..foundation.context import Context
-from ..models.design import ColumnBlock, DesignMatrix
-from ..runtime.cache import digest
-from .data import TrainedModel, TrainingData
-from .embedding import embed, sample_context, self_check
-from .fitting import train
+from ..foundation.shards import embed, fast_path_gap, shard_count
+from ..models.derived import Embedding
+from ..models.design import DesignMatrix
+from ..runtime.blocks import ColumnBlock
+from .data import TrainingData
+from .fitting import Recipe, TrainedModel, train
 
-TOLERANCES = {"float32": 1e-4, "float16": 5e-2}
-FAST_PATH = Rule(
-    "environment.fast-path",
-    "The fast embedding path equals the library's own",
-    "The fast embedding path disagrees with the library",
-    "Install the library versions of requirements.lock, and use `compute.precision: float32`.",
-)
+
+@dataclass(frozen=True)
+class EmbeddedWindows:
+    context: Context
+    block: ColumnBlock
+    """From the train window through the calibration window."""
+    members: int
+    extremes: np.ndarray
+    """The least and the greatest value of each dimension, the holdout included."""
+    seconds: float
 
 
 def embedding_context(training: TrainingData, family: Family) -> Context:
-    return sample_context(training, family, f"Context of the {family} embeddings", training.split.context)
+    return training.context(family, f"Context of the {family} embeddings", training.split.context)
 
 
-def embed_windows(training: TrainingData) -> tuple[dict[Family, ColumnBlock], list[Check]]:
-    """Every row after the context, but for the label-delay gap."""
-    contexts: dict[Family, Context] = {
-        family: embedding_context(training, family) for family in training.config.families
-    }
-    if not contexts:
-        return {}, []
-    gaps = {family: self_check(training, context) for family, context in contexts.items()}
-    limit = TOLERANCES[next(iter(contexts.values())).float_type]
-    observed = "largest difference: " + listed([f"{family} {gap:.0e}" for family, gap in gaps.items()])
-    agreement = FAST_PATH.judge(all(gap <= limit for gap in gaps.values()), observed, f"{limit:.0e}")
-    if agreement.blocks:
-        return {}, [agreement]
-    spans = [slice(training.split.train.start, training.split.calibration.stop), training.split.holdout]
-    blocks: dict[Family, ColumnBlock] = {
-        family: embed(training, f"Embedding with {family}", context, training.raw.raw, spans)
-        for family, context in contexts.items()
-    }
-    return blocks, [agreement, check_embeddings({family: block.extremes for family, block in blocks.items()})]
+def measure_fast_path(training: TrainingData, context: Context) -> float:
+    with training.runner.stage(f"Checking {context.family}"):
+        return fast_path_gap(training.runner, context)
+
+
+def embed_windows(training: TrainingData, context: Context) -> EmbeddedWindows:
+    """The holdout is embedded now, so that unusable values stop the run before training. The runner remembers it."""
+    runner, holdout = training.runner, training.schema.encode(training.holdout)
+    first_row = training.split.train.start
+    with runner.stage(f"Embedding with {context.family}") as stage:
+        runner.plan(shard_count(len(training.frame) - first_row) + shard_count(len(holdout)))
+        known, later = embed(runner, context, training.raw.raw, first_row), embed(runner, context, holdout)
+    (least, greatest), (least_later, greatest_later) = known.block.extremes, later.block.extremes
+    extremes = np.array([np.minimum(least, least_later), np.maximum(greatest, greatest_later)])
+    return EmbeddedWindows(context, known.block, known.members, extremes, stage.seconds)
 
 
 def train_arms(
-    training: TrainingData, blocks: Mapping[Family, ColumnBlock], first_rows: Mapping[str, int]
+    training: TrainingData, embedded: Mapping[Family, EmbeddedWindows], first_rows: Mapping[str, int]
 ) -> dict[str, TrainedModel]:
-    def redesign(families: tuple[Family, ...], raw: np.ndarray, stage: str) -> DesignMatrix:
-        contexts = (embedding_context(training, family) for family in families)
-        return DesignMatrix(
-            raw, digest(raw), tuple(embed(training, stage, each, raw, [slice(0, len(raw))]) for each in contexts)
-        )
-
     arms = {}
     for name, families in training.config.arms.items():
-        design = DesignMatrix(training.raw.raw, training.raw.key, tuple(blocks[family] for family in families))
-        arms[name] = train(training, name, "xgboost", design, first_rows[name], partial(redesign, families))
+        used = [embedded[family] for family in families]
+        design = DesignMatrix(training.raw.raw, training.raw.key, tuple(each.block for each in used))
+        recipe = Recipe(name, "xgboost", design, first_rows[name], tuple(Embedding(each.context) for each in used))
+        arms[name] = train(training, recipe, embedding_seconds=sum(each.seconds for each in used))
     return arms

@@ -1,6 +1,5 @@
 """Simpler or different models, judged like the arms. A new one is a line in CHALLENGERS."""
 
-import json
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -8,41 +7,44 @@ import numpy as np
 
 from ...core.config import ALL_HISTORY, FAMILIES, Challenger, Family
 from ...validation.statistics.logistic import fit_logistic, with_intercept
-from .data import TrainedModel, TrainingData
-from .embedding import direct_scorer
-from .fitting import train
+from ..foundation.shards import shard_count
+from ..models.manifest import LearnerName
+from ..models.scorers import FoundationScorer, StackScorer
+from .data import TrainingData
+from .fitting import Fit, Recipe, TrainedModel, train
 
 STACK_RIDGE = 1.0
 
 
-def _learner(kind: str, training: TrainingData, _: Mapping[str, TrainedModel]) -> TrainedModel:
-    return train(training, kind, kind, training.raw, 0)
+def _learner(name: LearnerName, training: TrainingData, _: Mapping[str, TrainedModel]) -> TrainedModel:
+    return train(training, Recipe(name, name, training.raw, 0))
 
 
 def _direct(family: Family, training: TrainingData, _: Mapping[str, TrainedModel]) -> TrainedModel:
-    return direct_scorer(training, family)
+    """The foundation model's own prediction, with a context from all rows before calibration."""
+    context = training.context(family, f"Context of {family} as a scorer", slice(0, training.split.validation.stop))
+    scorer = FoundationScorer(training.schema, context, training.runner)
+    calibration = training.frame.iloc[training.split.calibration]
+    with training.runner.stage(f"Scoring with {family}") as stage:
+        training.runner.plan(shard_count(len(calibration)) + shard_count(len(training.holdout)))
+        on_calibration = scorer.score(calibration)
+        scorer.score(training.holdout)  # scoring is all that this model costs. The runner remembers the result.
+    return TrainedModel(Fit(scorer, on_calibration), stage.seconds)
 
 
-def stack_members(trained: Mapping[str, TrainedModel]) -> list[TrainedModel]:
-    return [trained[name] for name in (ALL_HISTORY, *FAMILIES) if name in trained]
+def stack_members(trained: Mapping[str, TrainedModel]) -> dict[str, TrainedModel]:
+    return {name: trained[name] for name in (ALL_HISTORY, *FAMILIES) if name in trained}
 
 
 def stack(training: TrainingData, trained: Mapping[str, TrainedModel]) -> TrainedModel:
     """A logistic meta-learner, fitted on the calibration window: no member has trained on those rows."""
     members, rows = stack_members(trained), training.split.calibration
-    design = with_intercept(*(member.margins for member in members))
-    known = (design[: rows.stop - rows.start], training.positive[rows].astype(float), training.weight[rows])
-    fitted = fit_logistic(*known, ridge=STACK_RIDGE)
-    coefficients = np.r_[0, np.ones(len(members)) / len(members)] if fitted is None else fitted
-
-    def rescore(raw: np.ndarray, stage: str) -> np.ndarray:
-        return with_intercept(*(each.rescore(raw, stage) for each in members if each.rescore)) @ coefficients
-
-    saved = dict(zip(["intercept", *(member.name for member in members)], coefficients.tolist(), strict=True))
-    seconds = sum(member.seconds for member in members)
-    return TrainedModel(
-        "stack", design @ coefficients, seconds, rescore, files={"stack.json": json.dumps(saved).encode()}
-    )
+    design = with_intercept(*(member.fit.on_calibration for member in members.values()))
+    coefficients = fit_logistic(design, training.positive[rows].astype(float), training.weight[rows], ridge=STACK_RIDGE)
+    if coefficients is None:
+        coefficients = np.r_[0, np.ones(len(members)) / len(members)]
+    scorer = StackScorer({name: member.fit.scorer for name, member in members.items()}, coefficients)
+    return TrainedModel(Fit(scorer, design @ coefficients), sum(member.seconds for member in members.values()))
 
 
 # In the order of training: each is given those before it.

@@ -1,40 +1,24 @@
-"""What all models of one run share: the data, the workshop, and the account of samples."""
+"""What all models of one run are trained on, and the account of the samples that they took."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from ...core import machine
 from ...core.config import Config, Family
-from ...evidence.record.inputs import Sample, TuningResult
+from ...core.seeds import random_stream
+from ...evidence.record.inputs import Sample
 from ...tables.dataset import Dataset, Split
-from ...tables.schema import encode
-from ..foundation.context import Checkpoint
+from ...tables.schema import FeatureSchema
+from ..foundation.context import Checkpoint, Context
 from ..models.design import DesignMatrix
-from ..runtime.cache import digest
+from ..runtime.cache import Arrays, digest
 from ..runtime.runner import TaskRunner
 from . import sampling
 
 
-@dataclass(frozen=True)
-class TrainedModel:
-    """A model's log-odds on the calibration window and the holdout, and what a dossier keeps of it."""
-
-    name: str
-    margins: np.ndarray
-    seconds: float
-    rescore: Callable[[np.ndarray, str], np.ndarray] | None = None
-    """Log-odds for other raw feature rows, charged to the named stage."""
-    refit: np.ndarray | None = None
-    members: np.ndarray | None = None
-    """A direct scorer's log-odds, member by member."""
-    design: DesignMatrix | None = None
-    search: TuningResult | None = None
-    model: bytes = b""
-    files: dict[str, bytes] = field(default_factory=dict)
+def fit_schema(config: Config, dataset: Dataset, split: Split) -> FeatureSchema:
+    return FeatureSchema.fit(dataset.features.iloc[: split.train.stop], config.data.read)
 
 
 class TrainingData:
@@ -45,41 +29,45 @@ class TrainingData:
         config: Config,
         dataset: Dataset,
         split: Split,
-        checkpoints: dict[Family, Checkpoint],
+        checkpoints: Mapping[Family, Checkpoint],
         runner: TaskRunner,
-        device: str,
     ) -> None:
-        self.config, self.split, self.checkpoints, self.runner, self.device = (
-            config,
-            split,
-            checkpoints,
-            runner,
-            device,
-        )
-        self.time, self.versions = dataset.time, machine.packages()
-        self.positive = dataset.positive[: split.calibration.stop].copy()
-        self.weight = dataset.weight[: split.calibration.stop].copy()
-        matrix, self.codebook = encode(dataset.features, slice(0, split.train.stop))
+        self.config, self.split, self.checkpoints, self.runner = config, split, checkpoints, runner
+        known = slice(0, split.calibration.stop)
+        self.frame = dataset.raw_rows(known, {})
+        """The rows up to the end of the calibration window. `raw`, `positive` and `weight` are of these."""
+        self.holdout = dataset.raw_rows(split.holdout, {})
+        """To be scored, and nothing else."""
+        self.schema = fit_schema(config, dataset, split)
+        self.categorical = self.schema.categorical
+        matrix = self.schema.encode(self.frame)
         self.raw = DesignMatrix(matrix, digest(matrix))
+        self.positive, self.weight = dataset.positive[known].copy(), dataset.weight[known].copy()
+        self.first_time = float(dataset.time[0])
         self.samples: dict[str, Sample] = {}
-        self.members: dict[str, int] = {}
         self._importance_samples: dict[tuple[int, int, int, int], tuple[np.ndarray, np.ndarray]] = {}
 
     @cached_property
     def key(self) -> str:
         return digest(self.positive, self.weight, self.split, self.categorical)
 
-    @cached_property
-    def categorical(self) -> np.ndarray:
-        return np.array([each is not None for each in self.codebook.values()])
-
-    @property
-    def float_type(self) -> Literal["float32", "float16"]:
-        return "float32" if self.runner.compute.device == "cpu" else self.config.compute.precision
-
     def random(self, purpose: str) -> np.random.Generator:
-        """A stream of its own for each purpose, so that switching one thing on moves nothing else."""
-        return np.random.default_rng([self.config.seed, *purpose.encode()])
+        return random_stream(self.config.seed, purpose)
+
+    def context(self, family: Family, purpose: str, span: slice) -> Context:
+        """A foundation model, with labelled rows from `span` as its context."""
+        settings = self.config.embeddings[family]
+        rows = self.class_capped_sample(purpose, span, settings.context_rows)
+        return Context(
+            family,
+            self.checkpoints[family],
+            self.raw.take(rows),
+            self.positive[rows],
+            settings.members,
+            self.config.seed,
+            self.runner.compute.device,
+            self.runner.float_type(self.config.compute.precision),
+        )
 
     def class_capped_sample(self, purpose: str, span: slice, most: int, *, reweighted: bool = False) -> np.ndarray:
         rows = np.r_[span]
@@ -88,16 +76,18 @@ class TrainingData:
         return taken
 
     def importance_sample(self, purpose: str, span: slice, negatives: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and their weights. Arms that train on the same span share one sample."""
         rows, key = np.r_[span], (span.start, span.stop, negatives, seed)
         if (~self.positive[span]).sum() <= negatives:
             return rows, self.weight[span]
         if key not in self._importance_samples:
 
-            def draw() -> dict[str, np.ndarray]:
+            def draw() -> Arrays:
                 taken, weight = sampling.importance_sample(self.raw, self.positive, self.weight, rows, negatives, seed)
                 return {"rows": taken, "weight": weight}
 
-            drawn = self.runner.once("Sampling", digest("sample", self.key, self.raw.key, key), draw)
+            with self.runner.stage("Sampling", cpu_only=True):
+                drawn = self.runner.once(digest("sample", self.key, self.raw.key, key), draw)
             self._importance_samples[key] = drawn["rows"], drawn["weight"]
             self._note(purpose, rows, drawn["rows"], True)
         return self._importance_samples[key]

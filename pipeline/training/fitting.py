@@ -1,105 +1,88 @@
-"""Tuning and fitting one learner on one design."""
+"""Tuning and fitting one learner on one design matrix."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core import machine
-from ...core.files import sha256
-from ..models.design import DesignMatrix, chunks
-from ..models.learners import Parameters, Predict, TrainingRows, learner
+from ...evidence.record.inputs import TuningResult
+from ..models.derived import DerivedColumns
+from ..models.design import DesignMatrix
+from ..models.learner_scorer import LearnerScorer, device_for
+from ..models.learners import Parameters, TrainingRows, learner
+from ..models.manifest import LearnerName
+from ..models.scorers import Scorer
 from ..runtime.cache import Arrays, digest
-from .data import TrainedModel, TrainingData
-from .tuning import search
+from .data import TrainingData
+from .tuning import history, search
 
 
-def device_for(training: TrainingData, kind: str) -> str:
-    return training.device if learner(kind).USES_GPU else "cpu"
+@dataclass(frozen=True)
+class Recipe:
+    """What a model is, before it has settings or is fitted."""
+
+    name: str
+    learner: LearnerName
+    design: DesignMatrix
+    first_row: int
+    derived: tuple[DerivedColumns, ...] = ()
+    """What makes the design's blocks for other rows."""
 
 
-def predictor(training: TrainingData, kind: str, model: bytes) -> Predict:
-    return learner(kind).load(model, device_for(training, kind), machine.cores())
+@dataclass(frozen=True)
+class Fit:
+    scorer: Scorer
+    on_calibration: np.ndarray
+    """Its log-odds on the calibration window."""
 
 
-def predict(training: TrainingData, kind: str, model: bytes, design: DesignMatrix, rows: np.ndarray) -> np.ndarray:
-    margins = predictor(training, kind, model)
-    return np.concatenate([margins(design.take(part, device_for(training, kind))) for part in chunks(rows)])
+@dataclass(frozen=True)
+class TrainedModel:
+    fit: Fit
+    seconds: float
+    refit: Fit | None = None
+    recipe: Recipe | None = None
+    tuning: TuningResult | None = None
 
 
 def fit(
-    training: TrainingData,
-    stage: str,
-    purpose: str,
-    kind: str,
-    design: DesignMatrix,
-    span: slice,
-    parameters: Parameters,
-    seed: int,
-) -> tuple[bytes, np.ndarray]:
-    """A model of the rows in `span`, and its log-odds on the calibration window and the holdout."""
+    training: TrainingData, recipe: Recipe, purpose: str, span: slice, parameters: Parameters, seed: int, stem: str
+) -> Fit:
+    """A model of the rows in `span`. `stem` names its file."""
     rows, weight = training.importance_sample(purpose, span, training.config.tuning.fit_rows, seed)
-    device = device_for(training, kind)
+    runner, library = training.runner, learner(recipe.learner)
+    device = device_for(recipe.learner, runner)
+
+    def scorer(model: bytes) -> LearnerScorer:
+        file = f"{stem}.{library.SUFFIX}"
+        return LearnerScorer(training.schema, recipe.derived, recipe.learner, model, file, runner)
 
     def work() -> Arrays:
-        known = (design.take(rows, device), training.positive[rows], weight, training.categorical)
-        model, used = learner(kind).prepare(TrainingRows(*known, device, machine.cores(), seed))(parameters)
+        known = (recipe.design.take(rows, device), training.positive[rows], weight, training.categorical)
+        model, used = library.prepare(TrainingRows(*known, device, machine.cores(), seed))(parameters)
         del known
-        margins = predict(training, kind, model, design, training.split.judged)
-        return {"model": np.frombuffer(model, np.uint8), "margins": margins, "device": used}
+        log_odds = scorer(model).predict(recipe.design, np.r_[training.split.calibration])
+        return {"model": np.frombuffer(model, np.uint8), "log_odds": log_odds, "device": used}
 
-    key = digest(
-        "fit", training.key, design.identity, kind, training.versions.get(kind), rows, weight, parameters, seed, device
-    )
-    result = training.runner.once(stage, key, work)
-    return result["model"].tobytes(), result["margins"]
+    software = (recipe.learner, machine.packages().get(recipe.learner), device)
+    key = digest("fit", training.key, recipe.design.identity, software, rows, weight, parameters, seed)
+    result = runner.once(key, work)
+    return Fit(scorer(result["model"].tobytes()), result["log_odds"])
 
 
-def train(
-    training: TrainingData,
-    name: str,
-    kind: str,
-    design: DesignMatrix,
-    first_row: int,
-    redesign: Callable[[np.ndarray, str], DesignMatrix] | None = None,
-) -> TrainedModel:
-    """Tune, fit up to the end of validation, and fit again through calibration.
+def train(training: TrainingData, recipe: Recipe, *, embedding_seconds: float = 0.0) -> TrainedModel:
+    """Tune, fit up to the end of validation, and fit again through calibration."""
+    split, runner, cpu_only = training.split, training.runner, not learner(recipe.learner).USES_GPU
+    with runner.stage(f"Tuning {recipe.name}", cpu_only=cpu_only) as tuning_stage:
+        tuning = search(training, recipe.learner, recipe.design, recipe.first_row)
 
-    `redesign` builds this design for other raw rows.
-    """
-    split, runner, tuning, fitting = training.split, training.runner, f"Tuning {name}", f"Fitting {name}"
-    found = search(training, tuning, kind, design, first_row)
-    runner.plan(fitting, 2)
-    history = "all history" if first_row == 0 else "after the context"
-    (model, margins), (refit_model, refit) = (
-        fit(
-            training,
-            fitting,
-            f"{purpose}, {history}",
-            kind,
-            design,
-            slice(first_row, stop),
-            found.parameters,
-            training.config.seed,
-        )
-        for purpose, stop in (("Final fit", split.validation.stop), ("Refit", split.calibration.stop))
-    )
+    def fit_up_to(stop: int, purpose: str, stem: str) -> Fit:
+        purpose, span = f"{purpose}, {history(recipe.first_row)}", slice(recipe.first_row, stop)
+        return fit(training, recipe, purpose, span, tuning.parameters, training.config.seed, stem)
 
-    def rescore(raw: np.ndarray, stage: str) -> np.ndarray:
-        other = redesign(raw, stage) if redesign else DesignMatrix(raw, digest(raw))
-        key = digest("predict", sha256(model), other.identity, training.device)
-        return runner.once(stage, key, lambda: {"margins": predict(training, kind, model, other, np.arange(len(raw)))})[
-            "margins"
-        ]
-
-    suffix = learner(kind).SUFFIX
-    return TrainedModel(
-        name=name,
-        margins=margins,
-        seconds=runner.seconds(tuning, fitting, *(f"Embedding with {block.name}" for block in design.blocks)),
-        rescore=rescore if redesign or not design.blocks else None,
-        refit=refit,
-        design=design,
-        search=found,
-        model=model,
-        files={f"{name}.{suffix}": model, f"{name}.refit.{suffix}": refit_model},
-    )
+    with runner.stage(f"Fitting {recipe.name}", cpu_only=cpu_only) as fitting_stage:
+        runner.plan(2)
+        final = fit_up_to(split.validation.stop, "Final fit", recipe.name)
+        refit = fit_up_to(split.calibration.stop, "Refit", f"{recipe.name}.refit")
+    seconds = embedding_seconds + tuning_stage.seconds + fitting_stage.seconds
+    return TrainedModel(final, seconds, refit, recipe, tuning)

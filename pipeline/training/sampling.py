@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ..models.design import DesignMatrix, chunks
+from ..models.design import DesignMatrix
 from ..models.learners import TrainingRows, learner
+from ..runtime.blocks import chunks
 
 PILOT = {"trees": 40, "max_depth": 4, "learning_rate": 0.25, "reg_lambda": 10.0, "max_delta_step": 1, "balance": 0.5}
-EVEN_SHARE = 0.5
+UNIFORM_SHARE = 0.5
 
 
 def class_capped_sample(positive: np.ndarray, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
@@ -26,8 +27,8 @@ def importance_sample(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every positive and about `negatives` others, each weighted by one over its chance of being taken.
 
-    Half of the chance is even. The other half follows a small pilot model on the raw features, so the negatives
-    that look like positives, which decide precision, are nearly all kept. Weighted sums stay unbiased.
+    Importance sampling: half uniform, half in proportion to a pilot model's score on the raw features. So the
+    negatives that look like positives, which decide precision, are nearly all kept. Weighted sums stay unbiased.
     """
     others = rows[~positive[rows]]
     if len(others) <= negatives:
@@ -40,12 +41,12 @@ def importance_sample(
         PILOT
     )
     predict = xgboost.load(pilot, "cpu", 0)
-    likeness = np.concatenate(
+    pilot_score = np.concatenate(
         [1 / (1 + np.exp(-predict(design.take(part)).astype(np.float64))) for part in chunks(others)]
     )
     chance = np.ones(len(positive))
     chance[others] = np.minimum(
-        negatives * (EVEN_SHARE / len(others) + (1 - EVEN_SHARE) * likeness / likeness.sum()), 1
+        negatives * (UNIFORM_SHARE / len(others) + (1 - UNIFORM_SHARE) * pilot_score / pilot_score.sum()), 1
     )
     taken = rows[random.random(len(rows)) < chance[rows]]
     return taken, weight[taken] / chance[taken]

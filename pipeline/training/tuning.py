@@ -1,4 +1,4 @@
-"""A randomised search, raced fold by fold: the candidates that fall behind get no more fits."""
+"""Random search with successive halving: after each fold, only the best settings go on to the next."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...core import machine
 from ...evidence.record.inputs import TuningResult
 from ...validation.statistics.ranking import average_precision_and_auc
-from ..models.design import DesignMatrix, arrays
+from ..models.design import DesignMatrix
 from ..models.learners import Parameters, TrainingRows, learner
+from ..runtime.blocks import arrays
 from ..runtime.cache import Arrays, digest
 from ..runtime.compute import Job
 from .data import TrainingData
@@ -32,44 +34,47 @@ class FoldData:
     weight: np.ndarray
 
 
-def halving_schedule(candidates: int, folds: int) -> list[int]:
-    """How many candidates run on each fold."""
-    return [min(candidates, max(FINALISTS, math.ceil(candidates * SURVIVING_SHARE**at))) for at in range(folds)]
+def halving_schedule(settings: int, folds: int) -> list[int]:
+    """How many of the settings are tried on each fold."""
+    return [min(settings, max(FINALISTS, math.ceil(settings * SURVIVING_SHARE**at))) for at in range(folds)]
 
 
 def trial_negatives(rows: int, positives: int) -> int:
     return int(np.clip(max(NEGATIVE_SHARE * rows, NEGATIVES_A_POSITIVE * positives), *NEGATIVES))
 
 
-def search(training: TrainingData, stage: str, kind: str, design: DesignMatrix, first_row: int) -> TuningResult:
-    """Every arm gets the same candidates, the same validation slices, whole, and the same number of fits."""
+def history(first_row: int) -> str:
+    """The rows that a model trains on, in the words of the report's table of samples."""
+    return "all history" if first_row == 0 else "after the context"
+
+
+def search(training: TrainingData, kind: str, design: DesignMatrix, first_row: int) -> TuningResult:
+    """Every arm gets the same random settings, the same validation slices, whole, and the same number of fits."""
     random = training.random("candidates")
-    candidates = [learner(kind).draw(random) for _ in range(training.config.tuning.candidates)]
-    described = training.split.describe_folds(training.positive)
-    # The first fold drops the most candidates, so the folds with the most positives to judge by go first.
-    valid = sorted(
-        (at for at, fold in enumerate(described) if fold.valid), key=lambda at: -described[at].validation_positives
-    )
-    sizes = halving_schedule(len(candidates), len(valid))
-    training.runner.plan(stage, sum(sizes))
-    scores = np.zeros((len(candidates), len(described)))
-    field = np.arange(len(candidates))
+    settings = [learner(kind).draw(random) for _ in range(training.config.tuning.candidates)]
+    folds = training.split.describe_folds(training.positive)
+    # The first fold drops the most settings, so the folds with the most positives to judge by go first.
+    valid = sorted((at for at, fold in enumerate(folds) if fold.valid), key=lambda at: -folds[at].validation_positives)
+    sizes = halving_schedule(len(settings), len(valid))
+    training.runner.plan(sum(sizes))
+    scores = np.zeros((len(settings), len(folds)))
+    survivors = np.arange(len(settings))
     for fold, size in zip(valid, sizes, strict=True):
-        field = field[np.argsort(-scores[field].sum(1), kind="stable")[:size]]
+        survivors = survivors[np.argsort(-scores[survivors].sum(1), kind="stable")[:size]]
         # The costliest start first, so that no core waits for the last one.
-        running = sorted(field, key=lambda at: -candidates[at].get("trees", 0) * candidates[at].get("max_depth", 0))
+        running = sorted(survivors, key=lambda at: -settings[at].get("trees", 0) * settings[at].get("max_depth", 0))
         job = _job(training, kind, design, first_row, fold)
-        for at, result in training.runner.map(stage, job, [candidates[each] for each in running]):
+        for at, result in training.runner.map(job, [settings[each] for each in running]):
             scores[running[at], fold] = result["score"]
-    winner = field[scores[field].sum(1).argmax()]
+    winner = survivors[scores[survivors].sum(1).argmax()]
     return TuningResult(
         learner=kind,
         features=design.width,
         train_rows=training.split.validation.stop - first_row,
-        candidates=len(candidates),
+        candidates=len(settings),
         fits=sum(sizes),
         fold_scores=scores[winner, sorted(valid)].tolist(),
-        parameters=candidates[winner],
+        parameters=settings[winner],
     )
 
 
@@ -77,7 +82,7 @@ def _job(training: TrainingData, kind: str, design: DesignMatrix, first_row: int
     judged, seed = training.split.folds[fold], training.config.seed
     span = slice(first_row, judged.start)
     negatives = trial_negatives(span.stop - span.start, int(training.positive[span].sum()))
-    purpose = f"Tuning fold {fold + 1}, {'all history' if first_row == 0 else 'after the context'}"
+    purpose = f"Tuning fold {fold + 1}, {history(first_row)}"
     rows, weight = training.importance_sample(purpose, span, negatives, seed)
     device = training.runner.compute.device if learner(kind).USES_GPU else "cpu"
     held = "cpu" if training.runner.compute.workers else device
@@ -90,7 +95,8 @@ def _job(training: TrainingData, kind: str, design: DesignMatrix, first_row: int
             kind, rows_to_fit, design.take(np.r_[judged], held), training.positive[judged], training.weight[judged]
         )
 
-    key = digest("trial", training.key, design.identity, kind, training.versions.get(kind), rows, weight, judged, seed)
+    version = machine.packages().get(kind)
+    key = digest("trial", training.key, design.identity, kind, version, rows, weight, judged, seed)
     return Job(key, shared, _prepare, _trial, one_core=True)
 
 

@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 import riskdossier
-from riskdossier.api import run as job
+from riskdossier.api import run as run_command
 from riskdossier.api.render import render
 from riskdossier.core.config import load_config
 from riskdossier.pipeline.runtime import devices
@@ -160,7 +160,7 @@ def test_of_two_runs_at_once_neither_is_lost(dossier, tmp_path, monkeypatch):
         shutil.copytree(dossier, tmp_path / "out")
         return {"report.html": b""}
 
-    monkeypatch.setattr(job, "report_documents", other_run_finishes_first)
+    monkeypatch.setattr(run_command, "report_documents", other_run_finishes_first)
     with pytest.raises(riskdossier.InputError, match="appeared during this run"):
         riskdossier.run(settings(tmp_path, **SUPPLIED), tmp_path / "out")
     (kept,) = tmp_path.glob("out-*")
@@ -177,7 +177,7 @@ def test_a_full_disk_leaves_nothing_half_written(tmp_path, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fsync)
-    monkeypatch.setattr(job, "report_documents", lambda *_: {"report.html": b""})
+    monkeypatch.setattr(run_command, "report_documents", lambda *_: {"report.html": b""})
     status, said = cli("run", tmp_path / "c.yml", "--out", tmp_path / "out")
     assert status == 3 and "No space left" in said
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c.yml", "table.parquet"]
@@ -205,6 +205,27 @@ def test_a_failed_gate_exits_1_and_leaves_a_signed_dossier_that_says_why(tmp_pat
     assert riskdossier.verify(tmp_path / "out").gate_failed
     page_one = pdf_text(tmp_path / "out/report.pdf", "-l", "1")
     assert "A gate failed" in page_one and "refund" in page_one
+
+
+def test_the_expectations_process_ends_with_its_last_holder(tmp_path):
+    (tmp_path / "c.yml").write_text(json.dumps(settings(tmp_path, **SUPPLIED)))
+    code = """import sys, psutil, riskdossier
+from riskdossier.validation.expectations import worker_running
+with worker_running():
+    print(riskdossier.check(sys.argv[1]).passed, len(psutil.Process().children()))
+print(len(psutil.Process().children()))"""
+    assert python(code, tmp_path / "c.yml").stdout.split() == ["True", "1", "0"]
+
+
+def test_the_device_gate_follows_what_a_stage_is_and_not_its_label(tmp_path):
+    """Only the logistic challenger has no GPU version, and this machine's XGBoost reports the CPU."""
+    config = load_config(settings(tmp_path, compute={"device": "cuda"}, challengers=["logistic"], **QUICK))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(devices, "local_device", lambda _: "cpu")
+        record, scores = gather(config)
+    (gate,) = record.blocked
+    assert gate.id == "environment.device" and scores is None and not record.models and not record.criteria
+    assert "Fitting raw ran on cpu" in gate.observed and "logistic" not in gate.observed
 
 
 def test_a_job_that_cannot_fit_is_refused_before_training(tmp_path, monkeypatch):

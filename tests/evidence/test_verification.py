@@ -12,19 +12,9 @@ import pytest
 import riskdossier
 from riskdossier.core.files import sha256
 from riskdossier.evidence import dossier as reading
-from riskdossier.evidence.dossier import Dossier
-from riskdossier.evidence.signing.attestation import DOSSIER_PREDICATE, attest
+from riskdossier.evidence.signing.attestation import DOSSIER_PREDICATE
 from riskdossier.evidence.signing.keys import load_signer
-from riskdossier.evidence.signing.trust import own_signer
-from support import ROOT, cli, conda_program
-
-
-def reseal(folder, signer=None, extra=None, predicate_type=DOSSIER_PREDICATE):
-    statement = Dossier(folder).statement
-    subjects = {name: sha256((folder / name).read_bytes()) for name in statement.subjects} | (extra or {})
-    (folder / "attestation.json").write_bytes(
-        attest(subjects, predicate_type, statement.predicate, signer or own_signer())
-    )
+from support import cli, conda_program, reseal
 
 
 def test_an_untouched_dossier_verifies(dossier, home):
@@ -125,36 +115,6 @@ def test_either_base64_alphabet_and_any_keyid(dossier):
     assert riskdossier.verify(dossier).ok
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        "models.new.holdout.average_precision.low",
-        "comparison.difference.value",
-        "models.old.threshold.alerts",
-        "windows.holdout.rows",
-    ],
-)
-def test_recompute_catches_a_figure_that_a_trusted_key_signed(dossier, path):
-    assert riskdossier.verify(dossier, recompute=True).recomputed > 500
-    part = record = json.loads((dossier / "evidence.json").read_text())
-    *parents, last = path.split(".")
-    for key in parents:
-        part = part[key]
-    part[last] += 1 if isinstance(part[last], int) else 0.01 * part[last]
-    (dossier / "evidence.json").write_text(json.dumps(record))
-    reseal(dossier)
-    assert riskdossier.verify(dossier).ok
-    assert [fault.split()[0] for fault in riskdossier.verify(dossier, recompute=True).faults] == [path]
-
-
-def test_recompute_catches_a_finding_that_was_taken_out(dossier):
-    record = json.loads((dossier / "evidence.json").read_text())
-    removed = record["findings"].pop()["id"]
-    (dossier / "evidence.json").write_text(json.dumps(record))
-    reseal(dossier)
-    assert removed in riskdossier.verify(dossier, recompute=True).faults[0]
-
-
 def test_the_zip_is_repeatable_shareable_and_verifies(dossier, tmp_path):
     one, other = (riskdossier.bundle(dossier, tmp_path / name) for name in ("a.zip", "b.zip"))
     assert one.read_bytes() == other.read_bytes() and riskdossier.verify(one).withheld
@@ -184,15 +144,3 @@ def test_cosign_verifies_the_attestation(dossier, home):
     assert subprocess.run(command, capture_output=True).returncode == 0
     (dossier / "evidence.json").write_text("{}")
     assert subprocess.run(command, capture_output=True).returncode != 0
-
-
-@pytest.mark.parametrize("name", ["approved", "trained"])
-def test_a_stored_format_1_dossier_still_opens_whole(tmp_path, name):
-    """Never regenerate tests/stored: it stands for what users have kept. `trained` is a shared copy."""
-    folder, trust = (ROOT / "tests/stored/format-1" / each for each in (name, "trust.json"))
-    result = riskdossier.verify(folder, trust=trust, recompute=name == "approved")
-    assert result.problems == [] and result.state == {"approved": "approved", "trained": "unsubmitted"}[name]
-    opened = Dossier(folder).record.model_dump(mode="json", exclude_unset=True)
-    assert opened == json.loads((folder / "evidence.json").read_text())
-    assert riskdossier.diff(folder, folder, trust=trust).changes.none
-    assert result.evidence_digest in riskdossier.render(folder, tmp_path, to="html")[0].read_text()

@@ -6,10 +6,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
-from riskdossier.pipeline import probes
 from riskdossier.pipeline.models.design import DesignMatrix
 from riskdossier.pipeline.models.learners import TrainingRows, learner
 from riskdossier.pipeline.studies import embedding_map
+from riskdossier.validation.analyses.stress import noise_scale
 from support import COMPACT, gather, payments, settings
 
 
@@ -77,7 +77,7 @@ def test_noise_overlaps_as_much_as_chance_and_a_signal_less():
 
 def test_a_mostly_zero_measurement_gets_noise_and_a_flag_none():
     refunds = np.r_[np.zeros(900), np.arange(1, 101)]
-    assert probes._noise_scale(refunds) == pytest.approx(50 / 1.349) and probes._noise_scale(refunds % 2) == 0
+    assert noise_scale(refunds) == pytest.approx(50 / 1.349) and noise_scale(refunds % 2) == 0
 
 
 def test_logistic_regression_equals_scikit_learns():

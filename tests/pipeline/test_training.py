@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.pipeline.models.design import ColumnBlock, DesignMatrix
+from riskdossier.pipeline.models.design import DesignMatrix
+from riskdossier.pipeline.runtime.blocks import ColumnBlock
 from riskdossier.pipeline.runtime.cache import Cache
 from riskdossier.pipeline.training import sampling
 from riskdossier.pipeline.training.tuning import halving_schedule

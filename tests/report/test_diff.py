@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import riskdossier
-from riskdossier.api.steps import inputs as intake
+from riskdossier.core import machine
 from riskdossier.evidence.dossier import Dossier
 from support import QUICK, SUPPLIED, cli, payments, pdf_text, quick_run, settings
 
@@ -157,7 +157,7 @@ def test_a_stopped_run_changes_no_candidate(dossier, tmp_path):
 
 
 def test_other_code_a_new_verdict_and_a_reversed_threshold_show(dossier, tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "software", lambda: {"riskdossier": "patched"})
+    monkeypatch.setattr(machine, "software", lambda: {"riskdossier": "patched"})
     table = payments().assign(new=lambda frame: 999 - frame.old)
     other = second(tmp_path, table, higher_is_safer=["new"])
     changes, old = riskdossier.diff(dossier, other).changes, Dossier(dossier).record

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from riskdossier import InputError
-from riskdossier.core.config import load_config
+from riskdossier.core.config import ReadConfig, load_config
 from riskdossier.tables import source
 from riskdossier.tables.loading import load_dataset
-from riskdossier.tables.schema import encode
+from riskdossier.tables.schema import FeatureSchema
 from support import payments
 
 TABLE = payments(400).assign(time=lambda frame: frame.time.dt.floor("D"))
@@ -31,7 +31,9 @@ def assert_like_the_clean_file(tmp_path, dataset):
     clean = read(tmp_path, TABLE.to_parquet(), "clean.parquet")
     for name in ("row", "time", "label", "id", "amount", "fingerprint"):
         np.testing.assert_array_equal(getattr(dataset, name), getattr(clean, name), name)
-    np.testing.assert_array_equal(*(encode(each.features, slice(0, 200))[0] for each in (dataset, clean)))
+    np.testing.assert_array_equal(
+        *(FeatureSchema.fit(each.features[:200], ReadConfig()).encode(each.features) for each in (dataset, clean))
+    )
 
 
 def csv(table=TABLE, **options):

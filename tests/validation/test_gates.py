@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskdossier.api.steps.inputs import load_inputs
+from riskdossier.api.steps.inputs import load_inputs, policy_of
 from riskdossier.core.config import load_config
 from riskdossier.validation.gates import duplicates, run_gates
 from riskdossier.validation.gates.environment import check_devices
 from riskdossier.validation.gates.schema import check_embeddings
-from riskdossier.validation.policy_file import load_policy
 from support import COMPACT, QUICK, SUPPLIED, payments, python, settings
 
 RANDOM = np.random.default_rng(5)
@@ -21,7 +20,7 @@ NOISE, UNIFORM = RANDOM.normal(size=3000), RANDOM.random(3000)
 
 def inputs_of(tmp_path, table=None, **more):
     config = load_config(settings(tmp_path, table, **QUICK | more))
-    return load_inputs(config, load_policy(config.locate(config.policy) if config.policy else None), None)[0]
+    return load_inputs(config, policy_of(config))
 
 
 def gates(tmp_path, table=None, **more):
@@ -179,8 +178,8 @@ def test_the_environment(tmp_path):
     assert not blocked(gates(tmp_path, lock=str(tmp_path / "good.txt")))
     assert list(blocked(gates(tmp_path, lock=str(tmp_path / "bad.txt")))) == ["environment.lock"]
     inputs = inputs_of(tmp_path, embeddings={"tabicl": COMPACT["tabicl"] | {"sha256": "0" * 64}})
-    newer = inputs.environment.model_copy(update={"packages": inputs.environment.packages | {"tabicl": "3.0"}})
-    checks = {check.id: check for check in run_gates(replace(inputs, environment=newer))}
+    newer = inputs.packages | {"tabicl": "3.0"}
+    checks = {check.id: check for check in run_gates(replace(inputs, packages=newer))}
     assert list(blocked(checks)) == ["environment.weights", "environment.libraries"]
     assert checks["environment.lock"].status == "warning" and "tabicl 3.0" in checks["environment.lock"].observed
     assert (

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from riskdossier.core.config import ThresholdPlan
 from riskdossier.validation.statistics.calibration import calibration
-from riskdossier.validation.statistics.drift import FEATURE_QUANTILES, numeric_bins, stability
+from riskdossier.validation.statistics.drift import DriftReference, stability
 from riskdossier.validation.statistics.intervals import share, weighted_mean
 from riskdossier.validation.statistics.logistic import fit_sigmoid
 from riskdossier.validation.statistics.queue import RankedScores
@@ -161,8 +161,8 @@ def test_the_sigmoid_equals_scikit_learns_and_never_turns_a_ranking_round():
 
 
 def psi(before, after):
-    counts = (np.bincount(numeric_bins(each, before, FEATURE_QUANTILES), minlength=32) for each in (before, after))
-    return stability(*counts, (len(before), len(after)), 0.05)
+    reference = DriftReference.fit(before, np.ones(len(before)))
+    return stability(reference, reference.fill(after, np.ones(len(after))), len(after), 0.05)
 
 
 def test_drift():

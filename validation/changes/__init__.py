@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from ...core.text import fixed, listed
-from ...evidence.record import Record
+from ...evidence.record import Assessment
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change, Changes, Finding, Trigger
 from ..policy import Review, recorded_policy
 from .bar import moved_bar
-from .inputs import CAUSES, changed_inputs
+from .inputs import CAUSES, CHOSEN, changed_inputs
 from .results import moved_results
 
 Scores = Callable[[], bytes] | None
 """Reads a dossier's restricted scores, if it has them."""
 
 
-def compare(old: Record, new: Record, old_scores: Scores, new_scores: Scores) -> Changes:
+def compare(old: Assessment, new: Assessment, old_scores: Scores, new_scores: Scores) -> Changes:
     comparable, comparability = _comparability(old, new)
     bar, tightened = moved_bar(old, new)
     inputs = [*changed_inputs(old, new), *tightened]
@@ -45,7 +45,7 @@ def compare(old: Record, new: Record, old_scores: Scores, new_scores: Scores) ->
     )
 
 
-def _comparability(old: Record, new: Record) -> tuple[bool, str]:
+def _comparability(old: Assessment, new: Assessment) -> tuple[bool, str]:
     ids = {old.data.holdout_ids_digest, new.data.holdout_ids_digest} - {None}
     if old.data.holdout_digest == new.data.holdout_digest and len(ids) < 2:
         return True, "Both were judged on the same holdout rows and labels."
@@ -64,7 +64,7 @@ def _comparability(old: Record, new: Record) -> tuple[bool, str]:
     )
 
 
-def _cause(old: Record, new: Record, inputs: list[Change]) -> str:
+def _cause(old: Assessment, new: Assessment, inputs: list[Change]) -> str:
     if old.blocked or new.blocked:
         return f"A gate stopped the {'older' if old.blocked else 'newer'} run, which so has no results."
     topics = list(dict.fromkeys(change.topic for change in inputs if change.topic in CAUSES))
@@ -78,14 +78,14 @@ def _cause(old: Record, new: Record, inputs: list[Change]) -> str:
 
 
 def _standing(finding: Finding | None) -> str | None:
-    return (
-        finding
-        and f"{finding.severity}{', waived' * finding.waived}: {finding.title}"
-        + f" ({listed(finding.columns, 50)})" * bool(finding.columns)
-    )
+    if not finding:
+        return None
+    waived = ", waived" if finding.waived else ""
+    columns = f" ({listed(finding.columns, 50)})" if finding.columns else ""
+    return f"{finding.severity}{waived}: {finding.title}{columns}"
 
 
-def _findings(old: Record, new: Record) -> Iterator[Change]:
+def _findings(old: Assessment, new: Assessment) -> Iterator[Change]:
     before, after = ({finding.id: finding for finding in each.findings} for each in (old, new))
     passed = {check.id for check in (*new.checks, *new.criteria) if check.status == "passed"}
     for name in before | after:
@@ -100,7 +100,9 @@ def _findings(old: Record, new: Record) -> Iterator[Change]:
         yield Change(topic=topic, item=name, old=_standing(one), new=_standing(other))
 
 
-def _triggers(rules: Review, old: Record, new: Record, bar: list[Change], inputs: list[Change]) -> Iterator[Trigger]:
+def _triggers(
+    rules: Review, old: Assessment, new: Assessment, bar: list[Change], inputs: list[Change]
+) -> Iterator[Trigger]:
     if rules.failed_gate and new.blocked:
         yield Trigger(rule="failed_gate", reason=f"{listed([check.id for check in new.blocked])} failed")
     if rules.moved_bar and bar:
@@ -128,6 +130,6 @@ def _triggers(rules: Review, old: Record, new: Record, bar: list[Change], inputs
             if topic == "candidate"
             else change.item
             for change in inputs
-            if change.topic.removeprefix("chosen ") == topic and (topic != "candidate" or new.models)
+            if CHOSEN.get(change.topic, change.topic) == topic and (topic != "candidate" or new.models)
         ]:
             yield Trigger(rule="changes", reason=f"a change of {topic}: {listed(items, 4)}")

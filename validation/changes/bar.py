@@ -1,12 +1,12 @@
 """Was the bar moved? A limit loosened, a check removed, a waiver added."""
 
-from ...evidence.record import Record
+from ...evidence.record import Assessment
 from ...evidence.record.judgements import Change
 from ..policy import direction, recorded_policy
 from .inputs import differences, flatten, model_source
 
 
-def moved_bar(old: Record, new: Record) -> tuple[list[Change], list[Change]]:
+def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Change]]:
     """The changes that lower the bar, and the policy's other changes."""
     policies = [recorded_policy(each.policy) for each in (old, new)]
     before, after = (flatten({k: v for k, v in r.policy.values.items() if k != "waivers"}) for r in (old, new))

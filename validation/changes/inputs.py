@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...evidence.record import Record
+from ...evidence.record import Assessment
 from ...evidence.record.judgements import Change
 
-# Topics that can move a result by themselves. Those that start with "chosen" follow from these.
+# Topics that can move a result by themselves.
 CAUSES = ("data", "features", "windows", "candidate", "parameters", "seed", "weights", "packages", "hardware", "models")
+# Topics that follow from those, each with the review rule that it falls under.
+CHOSEN = {"chosen windows": "windows", "chosen candidate": "candidate", "chosen parameters": "parameters"}
 _PLACES = ("data.path", "data.exclude", "policy", "lock", "previous", "compute", "comparison", "train")
 _TOPICS = {
     "data.label_delay": "windows",
@@ -45,13 +47,14 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
             yield Change(topic=topic, item=item, old=shown(old.get(item)), new=shown(new.get(item)))
 
 
-def model_source(record: Record, name: str) -> str:
+def model_source(record: Assessment, name: str) -> str:
     """A supplied model is its column, whatever it is called."""
-    scores, reverse = flatten(record.config.get("scores")), ", reversed" * record.is_reversed(name)
+    scores = flatten(record.config.get("scores"))
+    reverse = ", reversed" if record.is_reversed(name) else ""
     return f"{name} (column {scores[name]}{reverse})" if name in scores else name
 
 
-def _facts(record: Record, *, stopped: bool) -> dict[str, dict[str, Any]]:
+def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
     """Where either run was `stopped`, what only a finished run knows is left out of both."""
     environment, named = record.environment, flatten(record.config).get("comparison.candidate")
     declared = named or not record.config.get("train")
@@ -85,7 +88,7 @@ def _under(key: str, prefixes: tuple[str, ...]) -> bool:
     return any(key == prefix or key.startswith(prefix + ".") for prefix in prefixes)
 
 
-def changed_inputs(old: Record, new: Record) -> list[Change]:
+def changed_inputs(old: Assessment, new: Assessment) -> list[Change]:
     before, after = (_facts(each, stopped=bool(old.blocked or new.blocked)) for each in (old, new))
     if ("candidate" in before) != ("candidate" in after):  # declared on one side only: compare the names all the same
         for side in (before, after):

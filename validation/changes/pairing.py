@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ...evidence.record import Record
+from ...evidence.record import Assessment
 from ...evidence.record.judgements import Movement, Turnover
 from ..score_table import ScoreTable
 from ..statistics.ranking import Resampled
@@ -31,7 +31,7 @@ def align(old: ScoreTable, new: ScoreTable) -> np.ndarray | None:
 
 
 def paired(
-    old: Record, new: Record, old_scores: bytes, new_scores: bytes, results: list[Movement]
+    old: Assessment, new: Assessment, old_scores: bytes, new_scores: bytes, results: list[Movement]
 ) -> tuple[list[Movement], Turnover | None, str]:
     assert old.diagnostics and new.diagnostics and old.subject and new.subject
     before, after = ScoreTable.from_bytes(old_scores, 0), ScoreTable.from_bytes(new_scores, 0)

@@ -2,13 +2,13 @@
 
 import math
 
-from ...evidence.record import Record
+from ...evidence.record import Assessment
 from ...evidence.record.judgements import Movement
 
 AVERAGE_PRECISION, AUC = "average precision", "ROC AUC"
 
 
-def _figures(record: Record, name: str | None, *, in_full: bool) -> dict[str, float | None]:
+def _figures(record: Assessment, name: str | None, *, in_full: bool) -> dict[str, float | None]:
     if name is None or name not in record.models:
         return {}
     metrics, threshold = record.models[name].holdout, record.models[name].threshold
@@ -24,12 +24,12 @@ def _figures(record: Record, name: str | None, *, in_full: bool) -> dict[str, fl
     return {figure: estimate.value if estimate else None for figure, estimate in estimates.items()} | counts
 
 
-def subject_label(old: Record, new: Record) -> str:
+def subject_label(old: Assessment, new: Assessment) -> str:
     names = dict.fromkeys(each.diagnostics.model for each in (old, new) if each.diagnostics)
     return " to ".join(names) if len(names) > 1 else f"{next(iter(names), '')} (under review)"
 
 
-def moved_results(old: Record, new: Record) -> list[Movement]:
+def moved_results(old: Assessment, new: Assessment) -> list[Movement]:
     """The model under review in full, then every other model's average precision."""
     was, now = (each.diagnostics.model if each.diagnostics else None for each in (old, new))
     sides = [(subject_label(old, new), was, now, True)]

@@ -11,6 +11,7 @@ from .inputs import GateInputs
 GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environment)
 # These judge the table's meaning, which a table that fails its schema does not have.
 NEED_SOUND_TABLE = (labels, target_exclusion, time_order, duplicates, own_suite)
+RULES = tuple(rule for gate in (schema, *GATES) for rule in gate.RULES)
 
 
 def run_gates(inputs: GateInputs) -> list[Check]:

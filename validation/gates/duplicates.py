@@ -86,4 +86,4 @@ def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
 
 
 def _warning(rule: Rule, observed: str, limit: str, columns: list[str], breach: str) -> Check:
-    return rule.result("warning", observed, limit, columns).model_copy(update={"severity": "low", "breach": breach})
+    return rule.result("warning", observed, limit, columns).replace(severity="low", breach=breach)

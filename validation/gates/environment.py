@@ -15,6 +15,7 @@ from ..rule import Rule
 from .inputs import GateInputs
 
 CHECKED_RANGES = {"tabicl": ">=2.2,<2.3", "tabpfn": ">=10.5,<10.6"}
+FAST_PATH_TOLERANCES = {"float32": 1e-4, "float16": 5e-2}
 
 LOCK = Rule(
     "environment.lock",
@@ -48,6 +49,12 @@ DEVICE = Rule(
     "A stage did not run on the GPU",
     "Install CUDA builds of torch and XGBoost, and the cuda12 or cuda13 extra.",
 )
+FAST_PATH = Rule(
+    "environment.fast-path",
+    "The fast embedding path equals the library's own",
+    "The fast embedding path disagrees with the library",
+    "Install the library versions of requirements.lock, and use `compute.precision: float32`.",
+)
 RULES = (LOCK, WEIGHTS, RANGE)
 
 
@@ -71,7 +78,7 @@ def read_lock(path: Path) -> dict[str, str]:
 
 
 def check(inputs: GateInputs) -> list[Check]:
-    installed, families = inputs.environment.packages, inputs.config.families
+    installed, families = inputs.packages, inputs.config.families
     shipped = {name: pin for name, pin in read_lock(PACKAGE / "requirements.lock").items() if name in installed}
     pins = inputs.lock or shipped
     off = [name for name, pin in pins.items() if not _within(installed.get(name), f"=={pin}")]
@@ -83,7 +90,9 @@ def check(inputs: GateInputs) -> list[Check]:
         return checks
     pinned = {name: digest.lower() for name in families if (digest := inputs.config.embeddings[name].sha256)}
     wrong = [
-        f"{name} has {inputs.weights[name].sha256}" for name in pinned if inputs.weights[name].sha256 != pinned[name]
+        f"{name} has {inputs.checkpoints[name].sha256}"
+        for name in pinned
+        if inputs.checkpoints[name].sha256 != pinned[name]
     ]
     limit = listed([f"{name} {digest[:12]}" for name, digest in pinned.items()])
     checks.append(
@@ -96,8 +105,15 @@ def check(inputs: GateInputs) -> list[Check]:
     return [*checks, RANGE.judge(holds, observed, listed([name + CHECKED_RANGES[name] for name in families]))]
 
 
+def check_fast_path(gaps: Mapping[str, float], float_type: str) -> Check:
+    """Before embedding. `gaps` has each foundation model's largest difference from its library's own path."""
+    limit = FAST_PATH_TOLERANCES[float_type]
+    observed = "largest difference: " + listed([f"{family} {gap:.0e}" for family, gap in gaps.items()])
+    return FAST_PATH.judge(all(gap <= limit for gap in gaps.values()), observed, f"{limit:.0e}")
+
+
 def check_devices(asked: str, used: Mapping[str, str]) -> Check:
-    """After training: XGBoost falls back to the CPU with no more than a warning."""
+    """After training: XGBoost falls back to the CPU with no more than a warning. `used` is by stage."""
     off = [stage for stage, device in used.items() if asked != "auto" and not device.startswith(asked)]
     observed = (
         listed([f"{stage} ran on {used[stage]}" for stage in off]) or f"ran on {listed(sorted(set(used.values())))}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.config import Config
-from ...evidence.record.inputs import CheckpointFacts, Environment
+from ...evidence.record.inputs import CheckpointFacts
 from ...tables.dataset import Dataset, Split
 from ..policy_file import LoadedPolicy
 
@@ -14,8 +14,9 @@ class GateInputs:
     policy: LoadedPolicy
     dataset: Dataset
     split: Split
-    environment: Environment
-    weights: dict[str, CheckpointFacts]
+    packages: dict[str, str]
+    """The installed versions."""
+    checkpoints: dict[str, CheckpointFacts]
     lock: dict[str, str] | None
     """The user's own pinned versions."""
     first_rows: dict[str, int]

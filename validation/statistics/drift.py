@@ -1,83 +1,85 @@
-"""How far the holdout has moved from the rows before it."""
+"""The population stability index, over bins that are frozen on earlier rows."""
 
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...evidence.record.inputs import Drift, FeatureDrift, RatePoint
-from ...tables.dataset import Dataset, Split
-from .intervals import ALPHA, weighted_mean
-from .slices import period_edges
+from ...tables.formats import name_key
 
 FEATURE_QUANTILES = np.linspace(0.1, 0.9, 9)
 SCORE_QUANTILES = np.r_[FEATURE_QUANTILES, 0.95, 0.99]
 MAX_CATEGORIES = 20
-RATE_PERIODS = 20
+BINS = 32
+BLANK, NEW_CATEGORY = 0, 1
+Column = np.ndarray | pd.Categorical
 
 
-def stability(before: np.ndarray, after: np.ndarray, rows: tuple[int, int], alpha: float) -> tuple[float, bool]:
-    """PSI = Σ (a − b) ln(a / b) over binned weights, and whether it exceeds what sampling alone would give."""
-    used = (before > 0) | (after > 0)
-    # Half a row in every bin keeps an empty one finite.
-    b, a = ((side[used] * n / side.sum() + 0.5) for side, n in zip((before, after), rows, strict=True))
-    b, a = b / b.sum(), a / a.sum()
-    psi = float(((a - b) * np.log(a / b)).sum())
-    noise = special.chdtri(max(used.sum() - 1, 1), alpha) * (1 / rows[0] + 1 / rows[1])
-    return psi, bool(psi > noise)
+@dataclass(frozen=True)
+class DriftReference:
+    """A column's bins, and how the reference rows filled them."""
 
+    above: list[float]
+    """A number moves up one bin for each of these that it exceeds,"""
+    from_: list[float]
+    """and one more for each of these that it reaches. So a value that fills a quantile has a bin of its own."""
+    categories: dict[str, int] | None
+    """Each category's bin. The rarer ones share one."""
+    weights: list[float]
+    rows: int
 
-def numeric_bins(values: np.ndarray, reference: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
-    """Bin 0 holds blanks. A value that fills a quantile by itself gets a bin of its own."""
-    known = np.sort(reference)[: np.count_nonzero(~np.isnan(reference))]
-    edges = known[(quantiles * len(known)).astype(int)] if len(known) else known
-    bins = np.ones(len(values), np.uint8)
-    for edge, repeats in zip(*np.unique(edges, return_counts=True), strict=True):
-        bins += values > edge
-        if repeats > 1 or edge == known[-1]:
-            bins += values >= edge
-    bins[np.isnan(values)] = 0
-    return bins
-
-
-def _category_bins(values: pd.Categorical, reference: slice) -> np.ndarray:
-    """Blanks, each of the commonest earlier categories, the rarer ones, and the new ones."""
-    codes = values.codes.astype(np.int64) + 1
-    counts = np.bincount(codes[reference], minlength=len(values.categories) + 1)
-    rank = np.argsort(np.argsort(-counts, kind="stable"), kind="stable")
-    bins = np.where(counts > 0, np.minimum(rank, MAX_CATEGORIES) + 2, 1)
-    bins[0] = 0
-    return bins[codes]
-
-
-def data_drift(dataset: Dataset, split: Split) -> Drift:
-    before, after, weight = slice(0, split.calibration.start), split.holdout, dataset.weight
-    if not before.stop:
-        before = split.calibration
-    features = []
-    for name, column in dataset.features.items():
-        if isinstance(column.array, pd.Categorical):
-            bins = _category_bins(column.array, before)
+    @classmethod
+    def fit(cls, values: Column, weight: np.ndarray, quantiles: np.ndarray = FEATURE_QUANTILES) -> "DriftReference":
+        if isinstance(values, pd.Categorical):
+            bins = cls([], [], _category_bins(values), [], 0)
         else:
-            bins = numeric_bins(column.to_numpy(), column.to_numpy()[before], FEATURE_QUANTILES)
-        b, a = (np.bincount(bins[side], weight[side], 32) for side in (before, after))
-        rows = (before.stop - before.start, after.stop - after.start)
-        psi, beyond = stability(b, a, rows, ALPHA / dataset.features.shape[1])
-        blanks = {"blank_before": b[0] / b.sum(), "blank_holdout": a[0] / a.sum()}
-        features.append(FeatureDrift(name=str(name), psi=psi, beyond_noise=beyond, **blanks))
+            bins = cls(*_edges(values, quantiles), None, [], 0)
+        return cls(bins.above, bins.from_, bins.categories, bins.fill(values, weight).tolist(), len(values))
 
-    def point(rows: slice) -> RatePoint:
-        positive = dataset.positive[rows]
-        rate = weighted_mean(positive, weight[rows], [None])
-        assert rate
-        return RatePoint(
-            start=float(dataset.time[rows.start]), rows=len(positive), positives=positive.sum(), rate=rate.share()
-        )
+    def fill(self, values: Column, weight: np.ndarray) -> np.ndarray:
+        """The weight of these rows in each bin."""
+        if isinstance(values, pd.Categorical):
+            known = self.categories or {}
+            bins = np.array([*(known.get(name_key(each), NEW_CATEGORY) for each in values.categories), BLANK])
+            return np.bincount(bins[values.codes], weight, BINS)
+        bins = np.ones(len(values), np.uint8)
+        for edge in self.above:
+            bins += values > edge
+        for edge in self.from_:
+            bins += values >= edge
+        bins[np.isnan(values)] = BLANK
+        return np.bincount(bins, weight, BINS)
 
-    return Drift(
-        features=sorted(features, key=lambda each: -each.psi),
-        rate_before=point(before).rate,
-        rate_holdout=point(after).rate,
-        rates=[point(slice(*edges)) for edges in pairwise(period_edges(dataset.time, RATE_PERIODS, min_rows=50))],
-    )
+
+def _edges(values: np.ndarray, quantiles: np.ndarray) -> tuple[list[float], list[float]]:
+    known = np.sort(values)[: np.count_nonzero(~np.isnan(values))]
+    if not len(known):
+        return [], []
+    edges, repeats = np.unique(known[(quantiles * len(known)).astype(int)], return_counts=True)
+    return edges.tolist(), edges[(repeats > 1) | (edges == known[-1])].tolist()
+
+
+def _category_bins(values: pd.Categorical) -> dict[str, int]:
+    counts = np.bincount(values.codes.astype(np.int64) + 1, minlength=len(values.categories) + 1)
+    ranks = np.argsort(np.argsort(-counts, kind="stable"), kind="stable")
+    return {
+        name_key(name): NEW_CATEGORY + 1 + int(min(rank, MAX_CATEGORIES))
+        for name, rank, count in zip(values.categories, ranks[1:], counts[1:], strict=True)
+        if count
+    }
+
+
+def stability(reference: DriftReference, weights: np.ndarray, rows: int, alpha: float) -> tuple[float, bool]:
+    """PSI = Σ (a − e) ln(a / e), and whether it exceeds the chi-squared bound of sampling alone.
+
+    `weights` is what `reference.fill` gave for `rows` later rows.
+    """
+    earlier = np.array(reference.weights)
+    used = (earlier > 0) | (weights > 0)
+    # Half a row in every bin keeps an empty one finite.
+    expected, actual = (side[used] * n / side.sum() + 0.5 for side, n in ((earlier, reference.rows), (weights, rows)))
+    expected, actual = expected / expected.sum(), actual / actual.sum()
+    psi = float(((actual - expected) * np.log(actual / expected)).sum())
+    noise = special.chdtri(max(used.sum() - 1, 1), alpha) * (1 / reference.rows + 1 / rows)
+    return psi, bool(psi > noise)

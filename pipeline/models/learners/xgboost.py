@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..design import arrays, on_host
+from ...runtime.blocks import arrays, on_host
 from . import Parameters, Predict, TrainingRows, draw_boosting
 
 SUFFIX = "ubj"

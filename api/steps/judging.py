@@ -1,0 +1,99 @@
+"""Scoring the holdout through the saved models, and judging the scores."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from ...core.model_key import ModelKey
+from ...pipeline.models.artifact import ModelArtifact
+from ...pipeline.models.files import ModelReader
+from ...pipeline.models.learner_scorer import LearnerScorer
+from ...pipeline.models.scorers import Scorer, SuppliedScorer
+from ...pipeline.runtime.runner import TaskRunner
+from ...validation.analysis import AnalysisInputs, EvaluationPlan, RunContext, Shuffles
+from ...validation.evaluation import Evaluation, evaluate
+from ...validation.roles import choose_roles
+from ...validation.score_table import ScoreTable
+from .artifacts import FrozenModels
+from .inputs import RunInputs
+from .training import Training
+
+
+def judge_models(
+    inputs: RunInputs, training: Training, frozen: FrozenModels, runner: TaskRunner
+) -> tuple[ScoreTable, Evaluation]:
+    """The models are loaded from the bytes that the dossier will hold, so what is judged is what was saved."""
+    config, dataset, split = inputs.config, inputs.dataset, inputs.split
+    reader = ModelReader(frozen.files.__getitem__, runner, inputs.checkpoint_files)
+    artifacts = {key: ModelArtifact.load(reader, key) for key in frozen.on_calibration}
+    holdout = dataset.raw_rows(split.holdout, config.scores)
+    outputs = _outputs(artifacts, frozen, holdout, runner)
+    scores = ScoreTable.blank(dataset, split, config.seed).with_scores(
+        {key: artifacts[key].score_map(output) for key, output in outputs.items()}
+    )
+
+    roles = choose_roles(config, training.facts.tuning)
+    plan = EvaluationPlan(
+        config=config,
+        policy=inputs.policy.rules,
+        roles=roles,
+        clock=dataset.clock,
+        features=[str(name) for name in dataset.features],
+        checkpoints=training.facts.checkpoints,
+    )
+    candidate = artifacts[roles.candidate]
+    context = RunContext(
+        dataset=dataset,
+        split=split,
+        feature_references=candidate.drift_reference,
+        outputs=outputs,
+        score_maps={key: each.score_map for key, each in artifacts.items()},
+        holdout=holdout,
+        rescore=_rescoring(candidate.scorer, runner),
+        score_shuffled=_shuffling(candidate.scorer, holdout, runner),
+        studies=training.studies,
+    )
+    points = {key: each.operating_point for key, each in artifacts.items()}
+    runner.progress("Judging the scores", 0, 1)
+    evaluation = evaluate(AnalysisInputs(plan, scores, points, context))
+    runner.progress("Judging the scores", 1, 1)
+    return scores, evaluation
+
+
+def _outputs(
+    artifacts: Mapping[ModelKey, ModelArtifact], frozen: FrozenModels, holdout: pd.DataFrame, runner: TaskRunner
+) -> dict[ModelKey, np.ndarray]:
+    """On the calibration window, then the holdout. Views that share a scorer share its output."""
+    by_scorer: dict[int, np.ndarray] = {}
+    with runner.stage("Scoring the holdout"):
+        for key, artifact in artifacts.items():
+            if id(artifact.scorer) not in by_scorer:
+                output = np.concatenate([frozen.on_calibration[key], artifact.scorer.score(holdout)])
+                by_scorer[id(artifact.scorer)] = output
+    return {key: by_scorer[id(artifact.scorer)] for key, artifact in artifacts.items()}
+
+
+def _rescoring(scorer: Scorer, runner: TaskRunner) -> Callable[[pd.DataFrame, str], np.ndarray] | None:
+    if isinstance(scorer, SuppliedScorer):
+        return None
+
+    def rescore(frame: pd.DataFrame, label: str) -> np.ndarray:
+        with runner.stage(label):
+            return scorer.score(frame)
+
+    return rescore
+
+
+def _shuffling(
+    scorer: Scorer, holdout: pd.DataFrame, runner: TaskRunner
+) -> Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None:
+    """A foundation model would have to read the whole holdout again for every feature, so it gets no drivers."""
+    if not isinstance(scorer, LearnerScorer):
+        return None
+
+    def score_shuffled(shuffles: Shuffles, label: str) -> Mapping[str, np.ndarray]:
+        with runner.stage(label):
+            return scorer.score_shuffled(holdout, shuffles)
+
+    return score_shuffled

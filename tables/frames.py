@@ -1,0 +1,60 @@
+"""Columns of a pandas frame, read by the rules that a file's columns are read by."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..core.config import ReadConfig
+from ..core.errors import InputError
+from ..core.text import suggestion
+from .cells import Cells
+from .formats import Sheet, name_key
+from .times import read_times
+
+NAME = "The table"
+
+
+class FrameReader:
+    """Each column is read alone, so what else the frame holds never matters."""
+
+    def __init__(self, frame: pd.DataFrame, settings: ReadConfig) -> None:
+        self.frame, self.settings = frame, settings
+        self._positions: dict[str, list[int]] = {}
+        for at, name in enumerate(frame.columns):
+            self._positions.setdefault(name_key(name), []).append(at)
+
+    def has(self, name: str) -> bool:
+        return name_key(name) in self._positions
+
+    def numbers(self, name: str) -> np.ndarray:
+        column = self._column(name)
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "f" and not self.settings.blanks:
+            return column.to_numpy()
+        values = self._cells([name]).numbers(name, required="numbers")
+        assert values is not None
+        return values
+
+    def categories(self, name: str) -> pd.Categorical:
+        return self._cells([name]).categories(name)
+
+    def times(self, names: Sequence[str]) -> np.ndarray:
+        return read_times(self._cells(names), names)[0]
+
+    def _column(self, name: str) -> pd.Series:
+        positions = self._positions.get(name_key(name), [])
+        if not positions:
+            raise InputError(f"{NAME} has no column '{name}'. {suggestion(name, map(str, self.frame.columns))}")
+        if len(positions) > 1:
+            raise InputError(f"{NAME} has more than one column named '{name}'. Keep one.")
+        return self.frame.iloc[:, positions[0]]
+
+    def _cells(self, names: Sequence[str]) -> Cells:
+        columns = {}
+        for name in names:
+            try:
+                columns[name] = pa.array(self._column(name), from_pandas=True)
+            except pa.ArrowException:  # its message quotes a cell
+                raise InputError(f"{NAME}, column '{name}': its values are of mixed types. Give it one.") from None
+        return Cells(NAME, Sheet(pa.table(columns), []), self.settings)

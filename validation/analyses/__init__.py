@@ -1,0 +1,26 @@
+"""The analyses of a validation. A new one is a module here, and a line below."""
+
+import importlib
+
+from ..analysis import Analysis
+
+# Among findings of one severity, this is the order of the report.
+MODULES = (
+    "ranking",
+    "base_rate",
+    "calibration",
+    "comparison",
+    "floors",
+    "queue",
+    "provenance",
+    "feature_drift",
+    "score_drift",
+    "periods",
+    "segments",
+    "entities",
+    "drivers",
+    "stress",
+    "calibration_ties",
+    "studies",
+)
+ANALYSES: tuple[Analysis, ...] = tuple(importlib.import_module(f".{name}", __name__).ANALYSIS for name in MODULES)

@@ -1,0 +1,42 @@
+"""What the analyses that disturb the candidate's inputs share."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...core.text import fixed, interval, listed, percent
+from ...evidence.record.judgements import Check
+from ...evidence.record.results import (
+    Probe,
+)
+from ..analysis import AnalysisInputs
+from ..rule import OFF, Rule
+from . import ranking
+
+
+def changes(inputs: AnalysisInputs, disturbed: Mapping[str, np.ndarray]) -> list[Probe]:
+    """The paired change in holdout average precision under each disturbance."""
+    holdout = inputs.scores.bootstrap
+    before = holdout.rank(inputs.run.outputs[inputs.candidate][inputs.scores.first_holdout :])[0]
+    return [
+        Probe(name=name, change=(holdout.rank(output)[0] - before).spread.symmetric())
+        for name, output in disturbed.items()
+    ]
+
+
+def judge_fall(
+    rule: Rule, most: float | None, probes: Sequence[Probe], inputs: AnalysisInputs, verb: str = ""
+) -> Check:
+    """No probe may cost more than the share `most` of average precision, beyond noise."""
+    if most is None:
+        return rule.skip(OFF)
+    if not probes:
+        supplied = inputs.candidate.name in inputs.plan.config.scores
+        return rule.skip("a supplied score cannot be run again" if supplied else "not done for this kind of model")
+    whole = inputs.result(ranking.ANALYSIS)[inputs.candidate].average_precision.value
+    over = [probe for probe in probes if -probe.change.value > most * whole and probe.change.high < 0]
+    shown = over or [min(probes, key=lambda probe: probe.change.value)]
+    observed = listed([f"{verb}{probe.name}: {interval(probe.change, signed=True)}" for probe in shown])
+    limit = f"a fall of over {percent(most)} whose interval excludes zero"
+    columns = [probe.name for probe in over if probe.name in inputs.plan.features]
+    return rule.judge(not over, f"{observed}, from {fixed(whole)}", limit, columns)

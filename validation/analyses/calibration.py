@@ -1,0 +1,85 @@
+"""May each model's scores be read as probabilities?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...core.model_key import ModelKey
+from ...evidence.record import Assessment
+from ...evidence.record.base import Estimate
+from ...evidence.record.judgements import Check
+from ...evidence.record.results import Calibration
+from ..analysis import Analysis, AnalysisInputs
+from ..rule import Rule
+from ..statistics.calibration import calibration, losses
+from ..statistics.intervals import weighted_mean
+from ..statistics.logistic import are_probabilities
+from ..statistics.queue import RankedScores
+
+CALIBRATION = Rule(
+    "calibration.probabilities",
+    "Scores may be read as probabilities",
+    "Scores are miscalibrated",
+    "Use the scores only to rank, or calibrate on more recent rows and check again.",
+)
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    """All are None for scores on another scale."""
+
+    brier: Estimate | None = None
+    log_loss: Estimate | None = None
+    calibration: Calibration | None = None
+
+
+def compute(inputs: AnalysisInputs) -> dict[ModelKey, Probabilities]:
+    scores, holdout, tolerance = inputs.scores, inputs.scores.bootstrap, inputs.limits.calibration_tolerance
+    positive, weight, clusterings = holdout.positive, holdout.weight, holdout.clusterings
+
+    def as_probabilities(key: ModelKey) -> Probabilities:
+        score = scores.holdout(key)
+        if not (are_probabilities(score) and are_probabilities(scores.calibration(key))):
+            return Probabilities()
+        brier, log_loss = (weighted_mean(loss, weight, clusterings) for loss in losses(positive, score))
+        assert brier and log_loss
+        ranked = RankedScores.of(positive, score, weight)
+        found = calibration(positive, score, weight, clusterings, ranked, tolerance=tolerance)
+        return Probabilities(brier.positive(), log_loss.positive(), found)
+
+    return inputs.for_each_model(as_probabilities)
+
+
+def read(record: Assessment) -> dict[ModelKey, Probabilities]:
+    return {
+        key: Probabilities(model.holdout.brier, model.holdout.log_loss, model.calibration)
+        for key, model in record.models_by_key.items()
+    }
+
+
+def probability_view(inputs: AnalysisInputs) -> ModelKey:
+    """The candidate if its scores are probabilities, and otherwise its calibrated view."""
+    key = inputs.candidate
+    return key if inputs.result(ANALYSIS)[key].calibration else ModelKey(key.name, "calibrated")
+
+
+def judge(results: dict[ModelKey, Probabilities], inputs: AnalysisInputs) -> Iterator[Check]:
+    found, tolerance = results[inputs.candidate].calibration, inputs.limits.calibration_tolerance
+    limit = f"within a factor of {tolerance:g} of 1, and the intervals within {tolerance**2:.3g}"
+    if not found:
+        yield CALIBRATION.skip("the scores are not probabilities")
+    elif found.reading == "unproven":
+        remedy = "Use the scores to rank, and check calibration again when there are more positives."
+        yield replace(CALIBRATION, breach="Calibration is unproven", remedy=remedy, severity="low").result(
+            "warning", found.reason, limit
+        )
+    else:
+        figures = (found.observed_over_expected, found.slope)
+        marginal = all(each and each.low <= tolerance and each.high >= 1 / tolerance for each in figures)
+        yield replace(CALIBRATION, severity="medium" if marginal else "high").judge(
+            found.reading == "yes", found.reason, limit
+        )
+
+
+ANALYSIS = Analysis(
+    id="calibration", version=1, needs="scores", compute=compute, rules=(CALIBRATION,), judge=judge, read=read
+)

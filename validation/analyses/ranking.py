@@ -1,0 +1,79 @@
+"""How well does each model put the positives first?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...core.model_key import ModelKey
+from ...core.text import interval, listed, significant
+from ...evidence.record import Assessment
+from ...evidence.record.base import Estimate
+from ...evidence.record.judgements import Check
+from ...evidence.record.results import below_chance
+from ..analysis import Analysis, AnalysisInputs
+from ..chance import against_chance
+from ..rule import Rule
+
+DIRECTION = Rule(
+    "performance.direction",
+    "Supplied scores are higher for positives",
+    "A supplied score ranks backwards",
+    "If a higher score means safer, list the model under `higher_is_safer` and run again.",
+)
+SKILL = Rule(
+    "performance.skill",
+    "The model ranks usefully better than chance",
+    "The model is little or no better than chance",
+    "Do not use it. Find features that hold over time, or train on a period more like the holdout.",
+)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    average_precision: Estimate
+    roc_auc: Estimate
+    skilled: bool
+
+
+def compute(inputs: AnalysisInputs) -> dict[ModelKey, Ranking]:
+    limits, scores = inputs.limits, inputs.scores
+
+    def rank(key: ModelKey) -> Ranking:
+        average_precision, auc = (each.spread.share() for each in scores.ranking(key))
+        skilled = auc.low > limits.min_roc_auc or average_precision.low > limits.min_lift * scores.prevalence
+        return Ranking(average_precision, auc, skilled)
+
+    return inputs.for_each_model(rank)
+
+
+def read(record: Assessment) -> dict[ModelKey, Ranking]:
+    return {
+        key: Ranking(model.holdout.average_precision, model.holdout.roc_auc, model.skilled)
+        for key, model in record.models_by_key.items()
+    }
+
+
+def ranks_backwards(key: ModelKey, inputs: AnalysisInputs) -> bool:
+    return key.name in inputs.plan.config.scores and below_chance(inputs.result(ANALYSIS)[key].roc_auc)
+
+
+def judge(rankings: dict[ModelKey, Ranking], inputs: AnalysisInputs) -> Iterator[Check]:
+    if supplied := [ModelKey(name) for name in inputs.plan.config.scores]:
+        backwards = [key for key in supplied if ranks_backwards(key, inputs)]
+        observed = listed([f"{key} has AUC {interval(rankings[key].roc_auc)}" for key in backwards or supplied])
+        yield DIRECTION.judge(not backwards, observed, "AUC not clearly below 0.5")
+
+    found, limits, prevalence = rankings[inputs.candidate], inputs.limits, inputs.scores.prevalence
+    observed = (
+        f"ROC AUC {interval(found.roc_auc)}, where chance gives 0.5; average precision "
+        f"{interval(found.average_precision)}, where chance gives {significant(prevalence)}"
+    )
+    limit = (
+        f"a lower bound above {limits.min_roc_auc:g} in AUC, or {limits.min_lift:g} times chance in average precision"
+    )
+    standing = against_chance(found.roc_auc, found.average_precision, prevalence, limits.min_roc_auc)
+    yield replace(SKILL, breach=f"The model is {standing}").judge(found.skilled, observed, limit)
+
+
+ANALYSIS = Analysis(
+    id="ranking", version=1, needs="scores", compute=compute, rules=(DIRECTION, SKILL), judge=judge, read=read
+)

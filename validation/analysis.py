@@ -1,0 +1,148 @@
+"""What an analysis is, and what it is given. The analyses themselves are in analyses/."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ..core.config import Config
+from ..core.model_key import ModelKey
+from ..core.periods import Clock
+from ..evidence.record import Assessment
+from ..evidence.record.base import RecordPart
+from ..evidence.record.inputs import CheckpointFacts
+from ..evidence.record.judgements import Check
+from ..evidence.record.results import Study
+from ..tables.dataset import Dataset, Split
+from .freezing import OperatingPoint, ScoreMap
+from .policy import Criteria, Policy
+from .roles import Roles
+from .rule import Rule
+from .score_table import ScoreTable
+from .statistics.drift import DriftReference
+
+R = TypeVar("R")
+Shuffles = Sequence[tuple[np.ndarray, np.ndarray]]
+"""Each is some sorted rows of the holdout, and a permutation of them."""
+
+
+class Unavailable(Exception):
+    """A result that a stored record lacks, or that needs more than a dossier holds."""
+
+
+@dataclass(frozen=True)
+class EvaluationPlan:
+    """What was settled before any holdout label was read. The record holds all of it."""
+
+    config: Config
+    policy: Policy
+    roles: Roles
+    clock: Clock
+    features: Sequence[str]
+    checkpoints: Mapping[str, CheckpointFacts]
+
+
+class StudyScores(Protocol):
+    """The scores that a study made, waiting for the holdout's labels."""
+
+    def report(self, scores: ScoreTable) -> Study: ...
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """What only the run itself has: the whole table, and models that can be run again."""
+
+    dataset: Dataset
+    split: Split
+    feature_references: Mapping[str, DriftReference]
+    outputs: Mapping[ModelKey, np.ndarray]
+    """Each scorer's output on the rows of the score table, before its map."""
+    score_maps: Mapping[ModelKey, ScoreMap]
+    holdout: pd.DataFrame
+    """The raw rows that the models were given."""
+    rescore: Callable[[pd.DataFrame, str], np.ndarray] | None
+    """The candidate's output for other rows, shown as a stage with this label. None for a supplied score."""
+    score_shuffled: Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None
+    """The same for the holdout, with each of the candidate's inputs shuffled in turn."""
+    studies: Sequence[StudyScores]
+
+
+@dataclass(frozen=True)
+class AnalysisInputs:
+    plan: EvaluationPlan
+    scores: ScoreTable
+    operating_points: Mapping[ModelKey, OperatingPoint]
+    context: RunContext | None = None
+    results: dict[str, Any] = field(default_factory=dict)
+    """Those that are known so far, by the analysis's id."""
+
+    @property
+    def candidate(self) -> ModelKey:
+        return self.plan.roles.candidate
+
+    @property
+    def limits(self) -> Criteria:
+        return self.plan.policy.criteria
+
+    @property
+    def run(self) -> RunContext:
+        if self.context is None:
+            raise Unavailable
+        return self.context
+
+    def result(self, analysis: "Analysis[R]") -> R:
+        """Any analysis's result. It is computed once, when first asked for."""
+        if analysis.id not in self.results:
+            self.results[analysis.id] = analysis.compute(self)
+        return self.results[analysis.id]
+
+    def for_each_model(self, compute: Callable[[ModelKey], R]) -> dict[ModelKey, R]:
+        _ = self.scores.bootstrap.draws  # made once, before the threads share them
+        with ThreadPoolExecutor(2) as pool:
+            return dict(zip(self.scores.models, pool.map(compute, self.scores.models), strict=True))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Generic[R]):
+    id: str
+    version: int
+    """Raise it whenever the same inputs would give another figure, status or severity."""
+    same_figures_since: int | None = None
+    """An earlier version whose figures this one still gives, where only the criteria have changed since."""
+    needs: Literal["scores", "run"]
+    """`scores` is the plan and the score table, so `verify --recompute` can derive it. `run` adds `inputs.run`."""
+    compute: Callable[[AnalysisInputs], R]
+    rules: tuple[Rule, ...] = ()
+    """One for each criterion that `judge` may give."""
+    judge: Callable[[R, AnalysisInputs], Iterable[Check]] = lambda *_: ()
+    result_type: type[RecordPart] | None = None
+    """The record keeps such a result in `results`, under the id."""
+    read: Callable[[Assessment], R] | None = None
+    """For a result that has its own place in the record instead: how to get it back."""
+    section: str | None = None
+    """The Jinja2 source of a section that shows a result in `results`, which it knows as `result`."""
+
+    def criteria(self, inputs: AnalysisInputs) -> list[Check]:
+        checks = list(self.judge(inputs.result(self), inputs))
+        if undeclared := {check.id for check in checks} - {rule.id for rule in self.rules}:
+            raise ValueError(f"The analysis {self.id} judged {min(undeclared)}, which is not among its rules.")
+        return checks
+
+    def stored(self, record: Assessment) -> R:
+        """Its result as a record holds it."""
+        if self.read:
+            return self.read(record)
+        if self.result_type is None or self.id not in record.results:
+            raise Unavailable
+        try:
+            result: Any = self.result_type.read(record.results[self.id])
+        except ValueError as error:  # another version's
+            raise Unavailable from error
+        return result
+
+
+def nothing(_: object) -> None:
+    """`compute` and `read` for an analysis that only judges the plan or other analyses' results."""

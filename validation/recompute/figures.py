@@ -1,0 +1,130 @@
+"""A record's figures from its scores, and its criteria from its figures."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from ...core.config import Config
+from ...core.model_key import ModelKey
+from ...core.settings import read_stored
+from ...evidence.record import Record
+from ...evidence.record.judgements import AnalysisUsed, Check
+from ..analyses import ANALYSES
+from ..analysis import Analysis, AnalysisInputs, EvaluationPlan, Unavailable
+from ..evaluation import Evaluation, evaluate
+from ..freezing import operating_point
+from ..policy import recorded_policy
+from ..roles import Roles
+from ..score_table import ScoreTable, holdout_digest
+from .result import Recomputation
+
+
+def recompute_figures(
+    record: Record, scores: bytes, claimed: Mapping[str, AnalysisUsed], result: Recomputation
+) -> None:
+    config = read_stored(Config, record.config, "the dossier's config")
+    table, plan = ScoreTable.from_bytes(scores, config.seed), _plan(record, config)
+    named = {plan.roles.candidate, plan.roles.incumbent or plan.roles.candidate} if plan else set()
+    if not plan or not record.drift or not named <= set(table.models) == set(record.models_by_key):
+        result.faults.append("the record and the stored scores name different models")
+        return
+    _compare_rows(record, table, result)
+
+    stored = {}
+    for analysis in (each for each in ANALYSES if each.id in claimed):
+        with suppress(Unavailable):
+            stored[analysis.id] = analysis.stored(record)
+    calibration = table.calibration("label") == 1, table.calibration("weight")
+    points = {key: operating_point(table.calibration(key), *calibration, config.threshold) for key in table.models}
+    as_stored = AnalysisInputs(plan, table, points, results=dict(stored))
+
+    derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), stored, result)]
+    # The others keep their stored results, so a change in one method leaves those that build on it derivable.
+    kept = {name: value for name, value in stored.items() if name not in {each.id for each in derivable}}
+    again = replace(as_stored, results=kept)
+    for analysis in derivable:
+        derived = again.result(analysis)
+        result.figures += _count_figures(derived)
+        if analysis.result_type:
+            result.compare(f"results.{analysis.id}", stored.get(analysis.id), derived)
+    evaluation = evaluate(again, analyses=())
+    for name in (each.name for each in fields(Evaluation) if each.name not in ("results", "criteria", "analyses")):
+        result.compare(name, getattr(record, name), getattr(evaluation, name))
+    _compare_criteria(record, as_stored, claimed, result)
+
+
+def _plan(record: Record, config: Config) -> EvaluationPlan | None:
+    if not record.diagnostics:
+        return None
+    incumbent = ModelKey(record.comparison.incumbent) if record.comparison else None
+    return EvaluationPlan(
+        config=config,
+        policy=recorded_policy(record.policy),
+        roles=Roles(ModelKey(record.diagnostics.model), incumbent, ""),
+        clock=record.data.clock,
+        features=[feature.name for feature in record.data.features if feature.kind != "left out"],
+        checkpoints=record.weights,
+    )
+
+
+def _compare_rows(record: Record, table: ScoreTable, result: Recomputation) -> None:
+    digest = holdout_digest(table.holdout("time"), table.holdout("label") == 1, table.holdout("weight"))
+    result.compare("data.holdout_digest", record.data.holdout_digest, digest)
+    for name, labels in (("calibration", table.calibration("label")), ("holdout", table.holdout("label"))):
+        window = record.windows.get(name)
+        result.compare(f"windows.{name}.rows", window and window.rows, len(labels))
+        result.compare(f"windows.{name}.positives", window and window.positives, int(labels.sum()))
+    holdout = record.windows.get("holdout")
+    result.compare("windows.holdout.prevalence", holdout and holdout.prevalence, table.prevalence)
+
+
+def _can_derive(
+    analysis: Analysis, used: AnalysisUsed | None, stored: Mapping[str, Any], result: Recomputation
+) -> bool:
+    if used is None:
+        return False
+    if used.version < (analysis.same_figures_since or analysis.version):
+        result.not_derived.append(f"{analysis.id}: its figures are by version {used.version}, since replaced")
+        return False
+    if analysis.needs == "run" and stored.get(analysis.id):
+        result.not_derived.append(f"{analysis.id}: its figures need the table or the models")
+    return analysis.needs == "scores"
+
+
+def _count_figures(value: Any) -> int:
+    def numbers(plain: Any) -> int:
+        if isinstance(plain, dict | list):
+            return sum(map(numbers, plain.values() if isinstance(plain, dict) else plain))
+        return type(plain) in (int, float)
+
+    return numbers(to_jsonable_python(list(value.values()) if isinstance(value, dict) else value))
+
+
+def _compare_criteria(
+    record: Record, as_stored: AnalysisInputs, claimed: Mapping[str, AnalysisUsed], result: Recomputation
+) -> None:
+    """From the stored figures, so that float noise cannot tip a figure that lies on its limit."""
+    judged: set[str] = set()
+    for analysis in ANALYSES:
+        used = claimed.get(analysis.id)
+        if not used or used.version != analysis.version or analysis.id not in as_stored.results:
+            continue
+        today = analysis.criteria(as_stored)
+        for name in (rule.id for rule in analysis.rules if rule.id in used.criteria):
+            judged.add(name)
+            recorded, derived = ([check for check in each if check.id == name] for each in (record.criteria, today))
+            if recorded or any(check.status != "not_assessed" for check in derived):
+                result.compare(f"criteria.{name}", _standing(recorded), _standing(derived), "from its figures")
+    result.not_derived += [
+        f"{check.id}: this release judges it otherwise, or not at all"
+        for check in record.criteria
+        if check.id not in judged
+    ]
+
+
+def _standing(checks: list[Check]) -> str | None:
+    """All but the wording."""
+    return "; ".join(" ".join([check.status, f"({check.severity})", *check.columns]) for check in checks) or None
