@@ -3,7 +3,6 @@
 import csv
 import io
 import unicodedata
-import uuid
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
@@ -25,6 +24,7 @@ from .untyped import pc
 
 MAX_COLUMNS = 5000
 HEAD_LINES = 200
+SNIFF_CHARACTERS = 1 << 19
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
@@ -90,20 +90,14 @@ def _header_row(rows: Sequence[Sequence[Any]], settings: ReadConfig, target: str
 
 
 def _sniff_separator(name: str, head: list[str]) -> str:
-    import duckdb
-    from fsspec.implementations.memory import MemoryFileSystem
+    import clevercsv
 
-    memory, path = MemoryFileSystem(), f"memory://{uuid.uuid4().hex}.csv"
-    memory.pipe(path, "\n".join(line.rstrip("\r\n") for line in head).encode())
-    try:
-        with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as connection:
-            connection.register_filesystem(memory)
-            options = "header=false, all_varchar=true, null_padding=true, parallel=false, quote='\"', comment=''"
-            return connection.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [path]).fetchall()[0][0]
-    except duckdb.Error as error:
-        raise InputError(f"Cannot tell what separates the columns of {name}. Set `data.read.separator`.") from error
-    finally:
-        memory.rm(path)
+    sample = "\n".join(line.rstrip("\r\n") for line in head)[:SNIFF_CHARACTERS]
+    sample = sample.replace("\0", "")  # CleverCSV refuses NUL, which a cell may hold
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS))
+    if dialect is None:
+        raise InputError(f"Cannot tell what separates the columns of {name}. Set `data.read.separator`.")
+    return dialect.delimiter or ","  # a table of one column has no delimiter
 
 
 def _delimited(name: str, content: bytes, settings: ReadConfig, target: str | None) -> Sheet:

@@ -12,6 +12,7 @@ import pytest
 from riskdossier import InputError
 from riskdossier.core.config import ReadConfig, load_config
 from riskdossier.tables import source
+from riskdossier.tables.formats import read_sheet
 from riskdossier.tables.loading import load_dataset
 from riskdossier.tables.schema import FeatureSchema
 from support import payments
@@ -101,6 +102,32 @@ def test_delimited_text(tmp_path, kind):
     assert_like_the_clean_file(tmp_path, read(tmp_path, VARIANTS[kind]))
 
 
+def sheet_of(path):
+    return read_sheet(source.fetch(path.name, path.parent), ReadConfig(), "fraud")
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", ["", "Bank; risk | Q1\nExported: 1 May, 2024\n\n", "sep={}\n"])
+@pytest.mark.parametrize("memo", ["plain", 'a, b; c|d\te "f"', "O'Neil,\n'Bob'", "a\0b"])
+def test_the_separator_of_a_short_file_is_found(tmp_path, separator, above, memo):
+    text = csv(TABLE[:2].assign(memo=memo), sep=separator, decimal="," if separator == ";" else ".")
+    (tmp_path / "t.csv").write_text(above.format(separator) + text)
+    sheet = sheet_of(tmp_path / "t.csv")
+    assert sheet.separator == separator and sheet.table["memo"].to_pylist() == [memo, memo]
+
+
+@pytest.mark.parametrize(("columns", "separator"), [(1, ","), (5000, ";")])
+def test_the_narrowest_and_the_widest_file(tmp_path, columns, separator):
+    (tmp_path / "t.csv").write_text(csv(pd.DataFrame(np.full((40, columns), 125)).add_prefix("c"), sep=separator))
+    sheet = sheet_of(tmp_path / "t.csv")
+    assert sheet.separator == separator and sheet.table.shape == (40, columns)
+
+
+def test_commas_in_names_and_numbers_do_not_outvote_semicolons(tmp_path):
+    (tmp_path / "t.csv").write_text("height, mm;amount, EUR;fraud\n1,5;20,25;0\n2,5;3,75;1\n")
+    assert sheet_of(tmp_path / "t.csv").table.column_names == ["height, mm", "amount, EUR", "fraud"]
+
+
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
 def test_compressed(tmp_path, suffix, module):
     packed = module.compress(CSV.encode())
@@ -155,6 +182,7 @@ def test_what_is_ambiguous_names_the_setting_that_settles_it(tmp_path, setting):
 
 BAD = {
     "is empty": "",
+    "Cannot tell what separates": ";;;\n,,,\n",
     "no rows": CSV.partition("\n")[0] + "\n",
     "line 401: .* cells where the header has 12": CSV[:-25],
     "line 102: 13 cells": CSV.replace("PAY7000100", "PAY,7000100"),
