@@ -150,6 +150,36 @@ def test_zip_workbook_and_folder(tmp_path):
         assert_like_the_clean_file(tmp_path, read(tmp_path, None, name))
 
 
+def write_parts(folder, parts):
+    for name, columns in parts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        pd.DataFrame(columns).to_parquet(folder / name)
+    return folder
+
+
+def test_partition_keys_become_text_columns(tmp_path):
+    parts = {
+        "shop=007/city=S%C3%A3o%20Paulo/n=1.parquet": {"x": [1]},
+        "shop=010/city=__HIVE_DEFAULT_PARTITION__/0.parquet": {"x": [2.5], "later": [True]},
+        "shop=011/city=Bern/0.parquet": {"x": [3], "city": ["the file's own"]},
+        "shop=012/city=%E9/0.parquet": {"x": [4]},
+    }
+    assert list(sheet_of(write_parts(tmp_path / "outside=1", parts)).table.to_pydict().items()) == [
+        ("x", [1, 2.5, 3, 4]),
+        ("shop", ["007", "010", "011", "012"]),
+        ("city", ["São Paulo", None, "the file's own", "\ufffd"]),
+        ("later", [None, True, None, None]),
+    ]
+
+
+def test_a_folder_is_read_from_the_bytes_that_were_hashed(tmp_path, monkeypatch):
+    name = "shop=__HIVE_DEFAULT_PARTITION__/0.parquet"
+    fetched = source.fetch(".", write_parts(tmp_path, {name: {"x": [1]}}))
+    (tmp_path / name).write_bytes(b"replaced")
+    monkeypatch.chdir(tmp_path)
+    assert read_sheet(fetched, ReadConfig(), None).table.to_pydict() == {"x": [1], "shop": [None]}
+
+
 def test_times_in_parts_and_by_month(tmp_path):
     parts = TABLE.drop(columns="time").assign(
         year=TABLE.time.dt.year, month=TABLE.time.dt.month_name(), day=TABLE.time.dt.day
