@@ -1,9 +1,12 @@
 """Each study and the simple challengers, on data whose answer is known."""
 
+import json
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from riskdossier.pipeline.models.design import DesignMatrix
@@ -80,14 +83,38 @@ def test_a_mostly_zero_measurement_gets_noise_and_a_flag_none():
     assert noise_scale(refunds) == pytest.approx(50 / 1.349) and noise_scale(refunds % 2) == 0
 
 
-def test_logistic_regression_equals_scikit_learns():
+def logistic_rows():
     random = np.random.default_rng(0)
     features, weight = random.normal(3, 2, (2000, 3)).astype(np.float32), random.choice([1.0, 4.0], 2000)
     positive = random.random(2000) < expit(features[:, 0] - 5)
+    return TrainingRows(features, positive, weight, np.zeros(3, bool), "cpu", 1, 0)
+
+
+@pytest.mark.parametrize(("ridge", "balance"), [(0.01, 1), (5, 0), (1000, 0.5)])
+def test_logistic_regression_ends_where_the_gradient_is_zero(ridge, balance):
+    rows, logistic = logistic_rows(), learner("logistic")
+    model, _ = logistic.prepare(rows)({"ridge": ridge, "balance": balance})
+    features, coefficients = rows.features.astype(float), np.array(json.loads(model)["coefficients"])
+    design = np.c_[np.ones(2000), np.arcsinh((features - features.mean(0)) / features.std(0))]
+    odds = rows.weight[~rows.positive].sum() / rows.weight[rows.positive].sum()
+    residual = rows.weight * np.where(rows.positive, odds**balance, 1) * (expit(design @ coefficients) - rows.positive)
+    assert design.T @ residual + ridge * np.r_[0, coefficients[1:]] == pytest.approx(0, abs=1e-7)
+    assert logistic.load(model, "cpu", 1)(rows.features) == pytest.approx(design @ coefficients)
+
+
+def test_logistic_fits_that_fail_in_threads_are_constant_and_silent(monkeypatch):
     logistic = learner("logistic")
-    model, _ = logistic.prepare(TrainingRows(features, positive, weight, np.zeros(3, bool), "cpu", 1, 0))(
-        {"ridge": 5, "balance": 0}
-    )
-    scaled = np.arcsinh((features - features.mean(0)) / features.std(0)).astype(float)
-    expected = LogisticRegression(C=1 / 5, tol=1e-10).fit(scaled, positive, weight).decision_function(scaled)
-    assert logistic.load(model, "cpu", 1)(features) == pytest.approx(expected, abs=1e-3)
+    fit = logistic.prepare(logistic_rows())
+    monkeypatch.setattr(logistic, "MAX_ITERATIONS", 2)
+    with warnings.catch_warnings(action="error"), ThreadPoolExecutor(4) as pool:
+        filters = list(warnings.filters)
+        models = [model for model, _ in pool.map(fit, [{"ridge": 1, "balance": 0}] * 60)]
+        assert warnings.filters == filters
+    assert not np.any([json.loads(model)["coefficients"] for model in models])
+
+
+def test_logistic_regression_on_one_class_is_constant():
+    rows = logistic_rows()
+    rows.positive[:] = True
+    model, _ = learner("logistic").prepare(rows)({"ridge": 1, "balance": 0})
+    assert not any(json.loads(model)["coefficients"])

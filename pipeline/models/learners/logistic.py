@@ -1,17 +1,54 @@
 """Ridge logistic regression, as the simple challenger."""
 
 import json
+import threading
+import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
-from ....validation.statistics.logistic import fit_logistic
 from . import Parameters, Predict, TrainingRows, log_uniform
 
 SUFFIX = "json"
 USES_GPU = False
 MAX_LEVELS = 30
+MAX_ITERATIONS = 100
+TOLERANCE = 1e-14
+
+
+class _SolverWarningsIgnored:
+    """`warnings.catch_warnings` for fits that overlap in threads.
+
+    Warning filters belong to the process, and scikit-learn swaps them during a fit. So the first fit to start
+    saves them and the last to end restores them.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._fits = 0
+        self._saved = ExitStack()
+
+    def __enter__(self) -> None:
+        from scipy.linalg import LinAlgWarning
+        from sklearn.exceptions import ConvergenceWarning
+
+        with self._lock:
+            if not self._fits:
+                self._saved.enter_context(warnings.catch_warnings())
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.simplefilter("ignore", LinAlgWarning)
+            self._fits += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._fits -= 1
+            if not self._fits:
+                self._saved.close()
+
+
+_QUIET = _SolverWarningsIgnored()
 
 
 def draw(random: np.random.Generator) -> Parameters:
@@ -26,6 +63,24 @@ def _expand(features: np.ndarray, recipe: dict[str, Any]) -> np.ndarray:
     return np.hstack([np.ones((len(features), 1)), scaled, np.isnan(features[:, recipe["blanks"]]), *levels])
 
 
+def _coefficients(design: np.ndarray, positive: np.ndarray, weight: np.ndarray, ridge: float) -> np.ndarray:
+    """The intercept, then the b, that minimise Σ weight × log loss + ridge × |b|² / 2.
+
+    A fit that has no optimum or does not converge gives zeros: a constant score, which tuning ranks last.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    constant = np.zeros(1 + design.shape[1])
+    if positive.all() or not positive.any():
+        return constant
+    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=TOLERANCE, max_iter=MAX_ITERATIONS)
+    with _QUIET:
+        model.fit(design, positive, sample_weight=weight)
+    if model.n_iter_[0] >= MAX_ITERATIONS:
+        return constant
+    return np.r_[model.intercept_, model.coef_[0]]
+
+
 def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
     features, categorical = training.features, training.categorical
     numbers = np.ma.masked_invalid(features[:, ~categorical].astype(np.float64))
@@ -36,13 +91,12 @@ def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]
         "blanks": np.flatnonzero(np.isnan(features).any(0)).tolist(),
         "levels": [(int(at), min(int(features[:, at].max()) + 1, MAX_LEVELS)) for at in np.flatnonzero(categorical)],
     }
-    design = _expand(features, recipe)
+    # scikit-learn adds its own intercept, and would copy a view in every trial.
+    design = np.ascontiguousarray(_expand(features, recipe)[:, 1:])
 
     def fit(parameters: Parameters) -> tuple[bytes, str]:
         weight = training.weight * np.where(training.positive, training.positive_weight(parameters["balance"]), 1)
-        coefficients = fit_logistic(design, training.positive.astype(float), weight, ridge=parameters["ridge"])
-        # A candidate that does not converge predicts a constant, and so loses the race.
-        coefficients = np.zeros(design.shape[1]) if coefficients is None else coefficients
+        coefficients = _coefficients(design, training.positive, weight, parameters["ridge"])
         return json.dumps(recipe | {"coefficients": coefficients.tolist()}).encode(), "cpu"
 
     return fit
