@@ -203,7 +203,10 @@ def _spreadsheet(name: str, content: bytes, settings: ReadConfig, target: str | 
             raise InputError(
                 f"{name} has no sheet '{settings.sheet}'. {suggestion(settings.sheet or '', book.sheet_names)}"
             )
-        sheets = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False)[settings.skip_rows :] for t in titles}
+        sheets = {}
+        for title in titles:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            sheets[title] = sheet.to_python(skip_empty_area=False)[settings.skip_rows :]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} is a truncated or damaged workbook. Save it again.") from error
     headers = {title: _header_row(rows[:HEAD_LINES], settings, target) for title, rows in sheets.items() if rows}
