@@ -16,7 +16,7 @@ from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
 from ..evidence.record import Record
 from ..evidence.writing import require_outside
-from . import charts, figures, markdown, word, wording
+from . import charts, figures, markdown, wording
 from .own_sections import own_sections
 from .quarto import Quarto, find_quarto
 
@@ -75,10 +75,8 @@ def make_documents(
         (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", theme, {**given, **values}), "utf-8")
         for file in STYLING:
             shutil.copyfile(next(folder / file for folder in theme.folders if (folder / file).exists()), source / file)
-        settings = (PACKAGE / "_quarto.yml").read_text()
-        if theme.reference_docx:
-            shutil.copyfile(theme.reference_docx, source / "reference.docx")
-            settings += "reference-doc: reference.docx\n"
+        shutil.copyfile(theme.reference_docx or TEMPLATES / "reference.docx", source / "reference.docx")
+        settings = (PACKAGE / "_quarto.yml").read_text() + "reference-doc: reference.docx\n"
         (source / "_quarto.yml").write_text(settings)
 
         def render_one(kind: str) -> bytes:
@@ -88,8 +86,7 @@ def make_documents(
             )
             if not (folder / f"{name}.{kind}").exists():
                 raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
-            content = (folder / f"{name}.{kind}").read_bytes()
-            return word.in_house_style(content) if kind == "docx" and not theme.reference_docx else content
+            return (folder / f"{name}.{kind}").read_bytes()
 
         with ThreadPoolExecutor(len(formats)) as pool:
             return {

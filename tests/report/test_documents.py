@@ -192,6 +192,16 @@ def test_an_altered_record_is_not_rendered(dossier, tmp_path):
     assert cli("render", tmp_path / "e.json", "--out", tmp_path / "r")[0] == 2 and not (tmp_path / "r").exists()
 
 
+def test_the_docx_is_in_times_with_small_tables(dossier, tmp_path):
+    (docx,) = riskdossier.render(dossier, tmp_path / "r", to="docx")
+    with zipfile.ZipFile(docx) as archive:
+        styles = archive.read("word/styles.xml").decode()
+    defaults = re.search(r"(?s)<w:docDefaults>.*?</w:docDefaults>", styles)[0]
+    table_cells = re.search(r'(?s)w:styleId="Compact".*?</w:style>', styles)[0]
+    assert "Times New Roman" in defaults and "asciiTheme" not in styles
+    assert 'w:sz w:val="20"' in defaults and 'w:sz w:val="16"' in table_cells  # in half points
+
+
 def test_a_team_brings_its_own_template_logo_and_styles(dossier, tmp_path):
     from PIL import Image
 
