@@ -10,13 +10,19 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from packaging.specifiers import SpecifierSet
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 LONG_KEYS = 512
 QUERY_BLOCK = 192  # a block of attention scores stays in the processor's cache
-AVAILABLE = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+CHECKED_TORCH = ">=2.13,<2.14"  # `_linear_pointwise` is private: widen this only after the kernel tests pass there
+AVAILABLE = (
+    str(torch.__version__) in SpecifierSet(CHECKED_TORCH)
+    and torch.backends.mkldnn.is_available()
+    and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
 _INFO = Path("/proc/cpuinfo")
 FASTER = AVAILABLE and "AuthenticAMD" in (_INFO.read_text() if _INFO.exists() else platform.processor())
 
