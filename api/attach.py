@@ -32,9 +32,11 @@ def attach(
     plain = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
     stem = f"{plain or 'dossier'}-{dossier.statement.digest[:12]}"
     digests = [dossier.statement.digest, *(each.digest for each in verification.signoffs)]
-    zips = [stem + f"-signoff{at}-{digest[:8]}" * bool(at) + ".zip" for at, digest in enumerate(digests)]
+    zips = [f"{stem}-signoff{at}-{digest[:8]}.zip" if at else f"{stem}.zip" for at, digest in enumerate(digests)]
     files = {f"{stem}.pdf": dossier.read("report.pdf"), zips[-1]: shareable_zip(dossier)}
-    mark = f"riskdossier{digests[-1][:24]}" + "lapsed" * (verification.state == "lapsed")
+    mark = f"riskdossier{digests[-1][:24]}"
+    if verification.state == "lapsed":
+        mark += "lapsed"
     summary = ticket_summary(dossier.record, verification, list(files), mark)
     try:
         ticket = TRACKERS[kind](f"{parts.scheme}://{parts.netloc}", parts)

@@ -64,7 +64,7 @@ def init(
         "  # use: the decision that it supports",
         "data:",
         *(
-            f"  {key}:{'' if v is ... else ' ' + _yaml(v)}" + f"  # {visible(why)}" * bool(why)
+            f"  {key}:{'' if v is ... else ' ' + _yaml(v)}" + (f"  # {visible(why)}" if why else "")
             for key, v, why in entries
         ),
         "  # segments: [a column to show results by]",

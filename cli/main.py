@@ -52,11 +52,12 @@ def status_of(arguments: list[str] | None = None) -> int:
         say(f"Error: {error}", error=True, keep_lines=True)
         return error.exit_status
     except (OSError, MemoryError) as error:
-        cause = (
-            "Out of memory"
-            if isinstance(error, MemoryError)
-            else f"{error.strerror or error}" + f": {error.filename}" * bool(error.filename)
-        )
+        if isinstance(error, MemoryError):
+            cause = "Out of memory"
+        else:
+            cause = f"{error.strerror or error}"
+            if error.filename:
+                cause += f": {error.filename}"
         say(f"Error: {cause}. No dossier was harmed. Mend that, and run this again.", error=True)
         return OutsideError.exit_status
     return 0

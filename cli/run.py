@@ -27,10 +27,16 @@ def _conclude(outcome: "RunResult") -> None:
     record = outcome.record
     say("", *wording.banners(record), f"Gates: {wording.gates(record)}")
     for finding in record.findings[:SHOWN_FINDINGS]:
-        say(f"  {wording.finding(finding)}", *[f"    {finding.evidence}. {finding.remedy}"] * (not outcome.passed))
-    say(*[f"  and {len(record.findings) - SHOWN_FINDINGS} more"] * (len(record.findings) > SHOWN_FINDINGS))
+        say(f"  {wording.finding(finding)}")
+        if not outcome.passed:
+            say(f"    {finding.evidence}. {finding.remedy}")
+    if len(record.findings) > SHOWN_FINDINGS:
+        say(f"  and {len(record.findings) - SHOWN_FINDINGS} more")
     say(*(f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"))
-    say(*wording.verdict(record)[: 1 + outcome.passed], f"Report: {outcome.path / 'report.html'} (and report.pdf)")
+    say(
+        *wording.verdict(record)[: 2 if outcome.passed else 1],
+        f"Report: {outcome.path / 'report.html'} (and report.pdf)",
+    )
     raise Exit(0 if outcome.passed else 1)
 
 
@@ -79,10 +85,9 @@ def check(config: options.Config) -> None:
     with progress() as shown:
         result = check(config, progress=shown)
     for each in result.checks:
-        say(
-            f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}",
-            *[f"    {each.breach}. {each.remedy}"] * (each.blocks or each.status == "warning"),
-        )
+        say(f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}")
+        if each.blocks or each.status == "warning":
+            say(f"    {each.breach}. {each.remedy}")
     if not (cost := result.cost):
         say("A gate failed.")
         raise Exit(1)
@@ -91,7 +96,7 @@ def check(config: options.Config) -> None:
         for unit, size in (("hours", 3600), ("minutes", 60), ("seconds", 1))
         if cost.seconds >= 2 * size
     )
-    disk = f" and {cost.disk / 1e9:.1f} GB of disk" * (cost.disk > 1e8)
+    disk = f" and {cost.disk / 1e9:.1f} GB of disk" if cost.disk > 1e8 else ""
     say(
         f"No gate failed. With an empty cache, the run takes about {time} here, in {cost.memory / 1e9:.1f} GB "
         f"of memory{disk}."

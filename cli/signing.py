@@ -80,12 +80,13 @@ def list_keys(file: options.Trust = None) -> None:
     from ..evidence.signing.trust import load_trust, trust_path
 
     keys = load_trust(file).keys
-    say(f"{trust_path(file)} has {len(keys)} key{'s' * (len(keys) != 1)}.")
+    say(f"{trust_path(file)} has {len(keys)} key{'' if len(keys) == 1 else 's'}.")
     for key in keys:
         state = key.lapse(date.today()) or (f"expires on {key.expires}" if key.expires else "no expiry")
         say(f"  {key.keyid[:12]} {key.person}: {', '.join(key.roles)} ({state})")
     own = home() / "runner.pub"
-    say(*[f"Others can verify your runs once they trust {own}"] * own.exists())
+    if own.exists():
+        say(f"Others can verify your runs once they trust {own}")
 
 
 @trust.command()

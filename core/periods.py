@@ -18,4 +18,5 @@ def moment(time: float | None, clock: Clock) -> str:
 
 
 def period(start: float | None, end: float | None, clock: Clock) -> str:
-    return "rows " * (clock == "file order") + " to ".join(dict.fromkeys((moment(start, clock), moment(end, clock))))
+    span = " to ".join(dict.fromkeys((moment(start, clock), moment(end, clock))))
+    return f"rows {span}" if clock == "file order" else span

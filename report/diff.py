@@ -39,7 +39,7 @@ class Diff(RecordPart):
         if not (self.old.verification.ok and self.new.verification.ok and self.changes):
             return "Review is needed: a dossier does not verify."
         if self.changes.none:
-            stopped = " Both were stopped by a gate." * bool(self.new.verification.gate_failed)
+            stopped = " Both were stopped by a gate." if self.new.verification.gate_failed else ""
             return f"No change between {self.old.label} and {self.new.label}: both are intact.{stopped}"
         return review_sentence(self.changes)
 
@@ -58,13 +58,12 @@ class Diff(RecordPart):
                 "  No rule calls for review."
             ]
             yield from ("4. The bar", *(list(map(_change, changes.bar)) or ["  Not moved."]))
-            yield from (
-                "5. Inputs",
-                *(list(map(_change, changes.inputs)) or ["  No change."]),
-                *[f"  {changes.cause}"] * bool(changes.cause),
-            )
+            yield from ("5. Inputs", *(list(map(_change, changes.inputs)) or ["  No change."]))
+            if changes.cause:
+                yield f"  {changes.cause}"
             yield from ("6. Results", *([f"  {movement(each)}" for each in changes.results] or ["  No change."]))
-            yield from [f"  {turnover_sentence(changes)}"] * bool(changes.turnover)
+            if changes.turnover:
+                yield f"  {turnover_sentence(changes)}"
             yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))
         yield self.headline
 

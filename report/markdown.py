@@ -72,17 +72,19 @@ class Exhibits:
         widths = _widths(heads, rows, align)
         # Pandoc reads a column's share of the page from its number of dashes.
         rules = [
-            ":" * (side == "l") + "-" * (width * 8) + ":" * (side == "r")
+            (":" if side == "l" else "") + "-" * (width * 8) + (":" if side == "r" else "")
             for width, side in zip(widths, align, strict=False)
         ]
         lines = "\n".join(f"| {' | '.join(cells)} |" for cells in (heads, rules, *rows))
-        self.tables += bool(caption)
+        if caption:
+            self.tables += 1
         label = f"::: {{.caption-line}}\n**Table {self.tables}.** {inert(caption)}\n:::\n\n" if caption else ""
         kind = "short-table" if len(rows) <= 12 and sum(map(len, map("".join, rows))) < 1800 else "long-table"
         return Markup(f"\n:::: {{.{kind}}}\n{label}{lines}\n::::\n")
 
     def figure(self, name: str, caption: str, *arguments: object) -> Markup:
-        self.figures += bool(caption)
+        if caption:
+            self.figures += 1
         image = f'![]({self.draw(name, *arguments)}){{width=100% fig-alt="Chart: {name.replace("_", " ")}"}}'
         label = f"\n::: {{.legend-line}}\n**Figure {self.figures}.** {inert(caption)}\n:::\n" if caption else ""
         return Markup(f"\n:::: {{.plate}}\n{image}\n{label}::::\n")
@@ -94,7 +96,7 @@ def _widths(heads: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> 
     for side, *column in zip(align, heads, *rows, strict=False):
         head, *cells = (_ESCAPE.sub(r"\1", each) for each in column)
         word, lengths = min(max(map(len, " ".join([head, *cells, "-"]).split())), LONGEST_WORD), list(map(len, cells))
-        least.append(PADDING + max(word + 1, max(lengths) * (side == "r")))
+        least.append(PADDING + max(word + 1, max(lengths) if side == "r" else 0))
         wanted.append(max(least[-1], PADDING + min((max(lengths) + 2 * sum(lengths) // len(cells)) // 3, LONGEST_CELL)))
     granted = min(max(PAGE_LETTERS - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
     return [round(low + granted * (high - low)) for low, high in zip(least, wanted, strict=True)]

@@ -17,7 +17,10 @@ def ticket_summary(record: Record, verification: Verification, names: list[str],
         f"Gates: {wording.gates(record)}",
         " ".join(wording.verdict(record)),
         *(f"Finding, {wording.finding(each)}" for each in record.findings[:TOP_FINDINGS]),
-        *[f"The report has {more} more."] * (more > 0),
+    ]
+    if more > 0:
+        lines.append(f"The report has {more} more.")
+    lines += [
         f"Sign-off: {wording.standing(verification)}",
         *(f"{each.role}: {each.person}, {each.decision}" for each in verification.signoffs[-3:]),
     ]

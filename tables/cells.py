@@ -33,8 +33,9 @@ class Cells:
     def find(self, wanted: str, key: str) -> str:
         """The file's own spelling of a column that the config names under `key`."""
         if name_key(wanted) not in self._by_key:
-            one = " It was read as one column: set `data.read.separator`, or close a stray quote."
-            advice = suggestion(wanted, self.names) + one * (len(self.names) == 1)
+            advice = suggestion(wanted, self.names)
+            if len(self.names) == 1:
+                advice += " It was read as one column: set `data.read.separator`, or close a stray quote."
             raise InputError(f"{key}: {self.name} has no column '{wanted}'. {advice}")
         return self._by_key[name_key(wanted)]
 
@@ -119,11 +120,14 @@ class Cells:
             )
         if rival and (differ := readings["."] != readings[","]).any():
             usual = self.separator in (",", None) and plain_numbers(words) is not None
-            if not (mark := self._decimal_mark or "." * usual):
+            if not (mark := self._decimal_mark or ("." if usual else "")):
                 at = int(differ.argmax())
                 told = f"'{words[at].as_py()}' could be {readings['.'][at]:g} or {readings[','][at]:g}"
                 raise InputError(f'{place(at)}: {told}. Set `data.read.decimal` to "." or ",".')
-        for sign, note in (("%", "percentages as fractions"), *[(",", "decimal commas")] * (mark == ",")):
+        notes = {"%": "percentages as fractions"}
+        if mark == ",":
+            notes[","] = "decimal commas"
+        for sign, note in notes.items():
             if note not in self.notes and pc.any(pc.match_substring(words, sign)).as_py():
                 self.notes.append(note)
         return np.r_[readings[mark], np.nan][codes]

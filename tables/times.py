@@ -68,7 +68,7 @@ def parse_dates(text: pa.ChunkedArray, place: str, written: str | None = None) -
         return seconds, written
     for zone in (None, "UTC"):
         try:
-            return _seconds(text.cast(pa.timestamp("us", zone))), "ISO 8601" + ", in UTC" * bool(zone)
+            return _seconds(text.cast(pa.timestamp("us", zone))), "ISO 8601, in UTC" if zone else "ISO 8601"
         except pa.ArrowInvalid:
             continue
     fields = pc.extract_regex(text, _PARTS).combine_chunks()
@@ -102,8 +102,10 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarra
     )
     readings = {}
     for written in _DATE_FORMATS:
-        yearless = "%y" not in written.lower()
-        parsed = pd.to_datetime(words + " 2000" * yearless, format=written + " %Y" * yearless, errors="coerce")
+        if "%y" in written.lower():
+            parsed = pd.to_datetime(words, format=written, errors="coerce")
+        else:
+            parsed = pd.to_datetime(words + " 2000", format=written + " %Y", errors="coerce")
         readings[written] = (parsed - EPOCH).dt.total_seconds().to_numpy()
     unread = {written: int((np.isnan(days) & (words != "")).sum()) for written, days in readings.items()}
     best = [written for written in readings if unread[written] == min(unread.values())]

@@ -73,15 +73,13 @@ def propose_roles(cells: Cells, target: str | None) -> list[Entry]:
             )
         )
     else:
-        entries.append(
-            (
-                "target",
-                targets[0],
-                "as given"
-                if target
-                else "it has two values" + ", and its name suggests the outcome" * (len(binary) > 1),
-            )
-        )
+        if target:
+            reason = "as given"
+        elif len(binary) > 1:
+            reason = "it has two values, and its name suggests the outcome"
+        else:
+            reason = "it has two values"
+        entries.append(("target", targets[0], reason))
         try:
             positive = read_labels(cells, targets[0], None) == 1
         except InputError:
@@ -116,13 +114,9 @@ def propose_roles(cells: Cells, target: str | None) -> list[Entry]:
         [n for n in numeric if _words(n) in (["sample", "weight"], ["sampling", "weight"])],
         "rows that each stands for",
     )
-    if doubtful := [name for name in numeric if _words(name) == ["weight"]]:
-        looks_sampled = distinct[doubtful[0]] <= 10
-        take(
-            "weight",
-            doubtful * looks_sampled,
-            "few values, so taken as rows that each row stands for. Remove if it is not",
-        )
+    doubtful = [name for name in numeric if _words(name) == ["weight"]]
+    if doubtful and distinct[doubtful[0]] <= 10:
+        take("weight", doubtful, "few values, so taken as rows that each row stands for. Remove if it is not")
     take("amount", _best(numeric, ("amount", "amt", "value")), "for the share of value caught; it stays a feature")
     if codes := [name for name in numeric if name not in used and _words(name)[-1] in CODE_WORDS]:
         entries.append(("categorical", codes, "numbers that are named like codes"))

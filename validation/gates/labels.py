@@ -35,7 +35,10 @@ RULES = (POSITIVES, RARE, FOLDS)
 
 def check(inputs: GateInputs) -> list[Check]:
     config, positive, limits = inputs.config, inputs.dataset.positive, inputs.policy.rules.gates.min_positives
-    used = ["context"] * bool(config.families) + ["train", "validation"] * config.train + ["calibration", "holdout"]
+    used = ["context"] if config.families else []
+    if config.train:
+        used += ["train", "validation"]
+    used += ["calibration", "holdout"]
     labels = {name: positive[inputs.split.windows[name]] for name in used}
     suites = [
         (
