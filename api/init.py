@@ -26,11 +26,9 @@ def init(
     read: dict[str, Any] | None = None,
 ) -> list[str]:
     """Write the config, and return the keys that are left to fill in."""
-    out, location, settings = (
-        Path(out),
-        data if isinstance(data, str) else str(as_path(data, "data")),
-        validated(ReadConfig, read or {}, "data.read"),
-    )
+    out = Path(out)
+    location = data if isinstance(data, str) else str(as_path(data, "data"))
+    settings = validated(ReadConfig, read or {}, "data.read")
     if weights not in ("published", "compact", "none"):
         raise InputError(
             f"--weights {weights}: choose published, compact or none. A checkpoint's path goes in the config."

@@ -78,10 +78,8 @@ def reliability(record: Record) -> Figure:
         [(each.observed.value, each.observed.low, each.observed.high) for each in calibration.bins]
     ).T
     found = value > 0
-    least, most = (
-        max(min(predicted.min(), high.min(), *low[found]), SMALLEST_SHARE) / 2,
-        1.4 * max(predicted.max(), high.max()),
-    )
+    least = max(min(predicted.min(), high.min(), *low[found]), SMALLEST_SHARE) / 2
+    most = 1.4 * max(predicted.max(), high.max())
     axes.plot([least, most], [least, most], **REFERENCE)
     axes.errorbar(
         predicted[found], value[found], yerr=[(value - low)[found], (high - value)[found]], fmt="o", color="black"
@@ -95,7 +93,8 @@ def reliability(record: Record) -> Figure:
 
 def base_rate(record: Record) -> Figure:
     assert record.drift
-    points, (figure, axes) = record.drift.rates, canvas(2.1, top=0.3, right=0.45)
+    points = record.drift.rates
+    figure, axes = canvas(2.1, top=0.3, right=0.45)
     end = record.windows["holdout"].end or points[-1].start
     edges = np.array([*(each.start for each in points), end])
     rates = [each.rate for each in points]

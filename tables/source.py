@@ -90,10 +90,8 @@ def expand(name: str, content: bytes) -> tuple[str, bytes]:
         elif suffix == ".xz":
             inner, stream = name.removesuffix(suffix), lzma.LZMAFile(io.BytesIO(content))  # noqa: SIM115
         elif suffix in _CODECS:
-            inner, stream = (
-                name.removesuffix(suffix),
-                pa.input_stream(pa.py_buffer(content), compression=_CODECS[suffix]),
-            )
+            inner = name.removesuffix(suffix)
+            stream = pa.input_stream(pa.py_buffer(content), compression=_CODECS[suffix])
         else:
             return name, content
         expanded = io.BytesIO()

@@ -107,11 +107,9 @@ class Session:
             except httpx.HTTPError as error:
                 failure, status, asked = f"no answer ({type(error).__name__})", None, None
             else:
-                failure, status, asked = (
-                    f"status {response.status_code}",
-                    response.status_code,
-                    response.headers.get("Retry-After"),
-                )
+                status = response.status_code
+                failure = f"status {status}"
+                asked = response.headers.get("Retry-After")
                 if response.is_success:
                     return response
                 if status < 500 and status != 429:

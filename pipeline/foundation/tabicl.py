@@ -73,10 +73,8 @@ class Model:
         return self._in_chunks(work, rows)
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
-        encoded, settings = (
-            self.library.X_encoder_.transform(rows[:, self.context.varying]),
-            self.library.inference_config_,
-        )
+        encoded = self.library.X_encoder_.transform(rows[:, self.context.varying])
+        settings = self.library.inference_config_
         each = []
         with torch.no_grad():
             for tables, labels in self.generator.transform(encoded, mode="both").values():
@@ -140,7 +138,8 @@ class Model:
     @cached_property
     def _scoring_caches(self) -> list[tuple[KVCache, KVCache]]:
         def read(member: Member) -> tuple[KVCache, KVCache]:
-            (columns, cells, labels), learning = self._read_context(member), KVCache()
+            columns, cells, labels = self._read_context(member)
+            learning = KVCache()
             self.network.icl_predictor._icl_predictions_with_cache(
                 self._row_vectors(cells)[None], learning, labels[None]
             )

@@ -68,10 +68,8 @@ RULES = (TIMES, LABELS, WEIGHTS, FINITE, SCORES, FILLED)
 
 
 def check(inputs: GateInputs) -> list[Check]:
-    data, windows = (
-        inputs.dataset,
-        {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start},
-    )
+    data = inputs.dataset
+    windows = {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start}
     roles, judged = data.roles, inputs.split.judged
 
     def each_row(rule: Rule, columns: Mapping[str, np.ndarray], test: Callable, rows: np.ndarray = data.row) -> Check:
