@@ -29,8 +29,8 @@ def attach(
         raise InputError(
             f"Cannot tell which tracker {without_secrets(url)} is. Give --tracker, one of {', '.join(TRACKERS)}."
         )
-    plain = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
-    stem = f"{plain or 'dossier'}-{dossier.statement.digest[:12]}"
+    slug = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
+    stem = f"{slug or 'dossier'}-{dossier.statement.digest[:12]}"
     digests = [dossier.statement.digest, *(each.digest for each in verification.signoffs)]
     zips = [f"{stem}-signoff{at}-{digest[:8]}.zip" if at else f"{stem}.zip" for at, digest in enumerate(digests)]
     files = {f"{stem}.pdf": dossier.read("report.pdf"), zips[-1]: shareable_zip(dossier)}

@@ -45,8 +45,8 @@ def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
     _warm_up()
     from ..api.demo import demo
 
-    with progress() as shown:
-        outcome = demo(out, progress=shown)
+    with progress() as on_progress:
+        outcome = demo(out, progress=on_progress)
     _conclude(outcome)
 
 
@@ -82,8 +82,8 @@ def check(config: options.Config) -> None:
     _warm_up()
     from ..api.check import check
 
-    with progress() as shown:
-        result = check(config, progress=shown)
+    with progress() as on_progress:
+        result = check(config, progress=on_progress)
     for each in result.checks:
         say(f"[{each.status.replace('_', ' ')}] {each.id}: {each.observed}")
         if each.blocks or each.status == "warning":
@@ -112,8 +112,8 @@ def run(
     _warm_up()
     from ..api.run import run
 
-    with progress() as shown:
-        outcome = run(config, out, cache=not no_cache, progress=shown, ask=ask_passphrase)
+    with progress() as on_progress:
+        outcome = run(config, out, cache=not no_cache, progress=on_progress, ask=ask_passphrase)
     _conclude(outcome)
 
 
@@ -121,8 +121,8 @@ def setup(no_weights: Annotated[bool, Option("--no-weights", help="Only Quarto."
     """Fetch Quarto and the published weights, ahead of working offline."""
     from ..api.setup import setup
 
-    with progress() as shown:
-        ready = setup(weights=not no_weights, progress=shown)
+    with progress() as on_progress:
+        ready = setup(weights=not no_weights, progress=on_progress)
     say(*(f"Ready: {each}" for each in ready))
 
 

@@ -38,14 +38,16 @@ def ask_passphrase() -> str:
 def progress() -> Iterator[Progress]:
     """Bars with the time remaining on a terminal; otherwise a line as a stage starts, and now and then."""
     if not sys.stderr.isatty():
-        said: dict[str, float] = {}
+        last_printed: dict[str, float] = {}
 
-        def plain(stage: str, done: int, total: int) -> None:
-            if stage not in said or (done < total and time.monotonic() - said[stage] > PLAIN_INTERVAL_SECONDS):
-                say(f"{stage}: {done} of {total}" if stage in said else f"{stage} ...", error=True)
-                said[stage] = time.monotonic()
+        def print_line(stage: str, done: int, total: int) -> None:
+            if stage not in last_printed or (
+                done < total and time.monotonic() - last_printed[stage] > PLAIN_INTERVAL_SECONDS
+            ):
+                say(f"{stage}: {done} of {total}" if stage in last_printed else f"{stage} ...", error=True)
+                last_printed[stage] = time.monotonic()
 
-        yield plain
+        yield print_line
         return
     from rich import progress as bars
     from rich.console import Console
@@ -55,9 +57,9 @@ def progress() -> Iterator[Progress]:
     with bars.Progress(*columns, remaining, console=Console(stderr=True), speed_estimate_period=3600) as display:
         tasks = {}
 
-        def drawn(stage: str, done: int, total: int) -> None:
+        def update_bar(stage: str, done: int, total: int) -> None:
             if stage not in tasks:
                 tasks[stage] = display.add_task(stage, total=total)
             display.update(tasks[stage], completed=done, total=total)
 
-        yield drawn
+        yield update_bar

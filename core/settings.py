@@ -81,13 +81,13 @@ def parse_yaml(content: bytes, place: Path) -> Any:
         raise InputError(f"{place} has over {MAX_BYTES:,} bytes, the limit for settings. Is it the right file?")
     budget = iter(range(MAX_VALUES))
 
-    def plain(node: yaml.Node, depth: int) -> Any:
+    def to_python(node: yaml.Node, depth: int) -> Any:
         if depth > MAX_DEPTH or next(budget, None) is None:
             raise RecursionError
         if isinstance(node, yaml.ScalarNode):
             return None if not node.style and node.value in ("null", "Null", "NULL", "~") else node.value
         if isinstance(node, yaml.SequenceNode):
-            return [plain(item, depth + 1) for item in node.value]
+            return [to_python(item, depth + 1) for item in node.value]
         mapping, merged = {}, {}
         for key, value in node.value:
             at = f"{place}, line {key.start_mark.line + 1}"
@@ -96,14 +96,14 @@ def parse_yaml(content: bytes, place: Path) -> Any:
             if key.value in mapping:
                 raise InputError(f"{at}: the key '{key.value}' stands twice. Keep one.")
             if key.value == "<<" and isinstance(value, yaml.MappingNode):
-                merged |= plain(value, depth + 1)
+                merged |= to_python(value, depth + 1)
             else:
-                mapping[key.value] = plain(value, depth + 1)
+                mapping[key.value] = to_python(value, depth + 1)
         return merged | mapping
 
     try:
         root = yaml.compose(content, yaml.BaseLoader)
-        return plain(root, 0) if root else {}
+        return to_python(root, 0) if root else {}
     except RecursionError:
         raise InputError(
             f"{place} nests over {MAX_DEPTH} deep or has over {MAX_VALUES:,} values. Flatten it."

@@ -65,10 +65,10 @@ def _inches(text: str) -> float:
 def label(name: str) -> str:
     """Long names lose their middle here; the record and the tables have them whole."""
     shown = name = visible(name)
-    for kept in range(min(len(name) // 2, 30), 0, -1):
+    for end_length in range(min(len(name) // 2, 30), 0, -1):
         if _inches(shown) <= LABEL_INCHES:
             break
-        shown = f"{name[: kept - 1]}…{name[-kept:]}"
+        shown = f"{name[: end_length - 1]}…{name[-end_length:]}"
     return shown
 
 

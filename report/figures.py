@@ -55,15 +55,17 @@ def precision_recall(record: Record) -> Figure:
 def run_time(record: Record) -> Figure:
     """One line a model, cheapest first: names on a scatter plot would collide."""
     seconds = dict(sorted(record.run.model_seconds.items(), key=lambda pair: pair[1]))
-    figure, (cost, gain) = canvas(0.7 + 0.22 * len(seconds), left=room_for(list(seconds)), ncols=2, sharey=True)
+    figure, (time_axes, score_axes) = canvas(
+        0.7 + 0.22 * len(seconds), left=room_for(list(seconds)), ncols=2, sharey=True
+    )
     figure.subplots_adjust(wspace=0.15)
     estimates, lines = [record.models[name].holdout.average_precision for name in seconds], range(len(seconds))
-    cost.barh(lines, list(seconds.values()), 0.5, color="0.6")
-    cost.set_yticks(lines, [label(name) for name in seconds])
-    cost.set(xlabel="Seconds", ylim=(len(seconds) - 0.4, -0.6))
-    gain.errorbar([each.value for each in estimates], lines, xerr=reaches(estimates), fmt="o", color="black")
-    gain.set(xlabel="Holdout average precision")
-    for axes in (cost, gain):
+    time_axes.barh(lines, list(seconds.values()), 0.5, color="0.6")
+    time_axes.set_yticks(lines, [label(name) for name in seconds])
+    time_axes.set(xlabel="Seconds", ylim=(len(seconds) - 0.4, -0.6))
+    score_axes.errorbar([each.value for each in estimates], lines, xerr=reaches(estimates), fmt="o", color="black")
+    score_axes.set(xlabel="Holdout average precision")
+    for axes in (time_axes, score_axes):
         axes.locator_params(axis="x", nbins=5)
     return figure
 
@@ -77,16 +79,20 @@ def reliability(record: Record) -> Figure:
     value, low, high = np.array(
         [(each.observed.value, each.observed.low, each.observed.high) for each in calibration.bins]
     ).T
-    found = value > 0
-    least = max(min(predicted.min(), high.min(), *low[found]), SMALLEST_SHARE) / 2
-    most = 1.4 * max(predicted.max(), high.max())
-    axes.plot([least, most], [least, most], **REFERENCE)
+    has_positives = value > 0
+    axis_low = max(min(predicted.min(), high.min(), *low[has_positives]), SMALLEST_SHARE) / 2
+    axis_high = 1.4 * max(predicted.max(), high.max())
+    axes.plot([axis_low, axis_high], [axis_low, axis_high], **REFERENCE)
     axes.errorbar(
-        predicted[found], value[found], yerr=[(value - low)[found], (high - value)[found]], fmt="o", color="black"
+        predicted[has_positives],
+        value[has_positives],
+        yerr=[(value - low)[has_positives], (high - value)[has_positives]],
+        fmt="o",
+        color="black",
     )
-    axes.plot(predicted[~found], high[~found], "v", color="black", mfc="white")
+    axes.plot(predicted[~has_positives], high[~has_positives], "v", color="black", mfc="white")
     for which in "xy":
-        log_axis(axes, which, least, most, as_percent=True)
+        log_axis(axes, which, axis_low, axis_high, as_percent=True)
     axes.set(xlabel="Mean score in the bin", ylabel="Observed rate")
     return figure
 

@@ -92,11 +92,13 @@ class Exhibits:
 
 def _widths(heads: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> list[int]:
     """In letters. Figures get their full length. Prose shares what is left, and keeps room for its longest word."""
-    least, wanted = [], []
+    minimum, wanted = [], []
     for side, *column in zip(align, heads, *rows, strict=False):
         head, *cells = (_ESCAPE.sub(r"\1", each) for each in column)
         word, lengths = min(max(map(len, " ".join([head, *cells, "-"]).split())), LONGEST_WORD), list(map(len, cells))
-        least.append(PADDING + max(word + 1, max(lengths) if side == "r" else 0))
-        wanted.append(max(least[-1], PADDING + min((max(lengths) + 2 * sum(lengths) // len(cells)) // 3, LONGEST_CELL)))
-    granted = min(max(PAGE_LETTERS - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
-    return [round(low + granted * (high - low)) for low, high in zip(least, wanted, strict=True)]
+        minimum.append(PADDING + max(word + 1, max(lengths) if side == "r" else 0))
+        wanted.append(
+            max(minimum[-1], PADDING + min((max(lengths) + 2 * sum(lengths) // len(cells)) // 3, LONGEST_CELL))
+        )
+    spare_share = min(max(PAGE_LETTERS - sum(minimum), 0) / max(sum(wanted) - sum(minimum), 1), 1)
+    return [round(low + spare_share * (high - low)) for low, high in zip(minimum, wanted, strict=True)]

@@ -63,8 +63,8 @@ class Quarto:
                 timeout=TIMEOUT_SECONDS,
             )
         except (OSError, subprocess.SubprocessError) as error:
-            said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
-            raise OutsideError(f"Quarto ({self.program}) failed to render {to}: {said or error}") from error
+            stderr = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
+            raise OutsideError(f"Quarto ({self.program}) failed to render {to}: {stderr or error}") from error
 
 
 def find_quarto(progress: Progress = silent) -> Quarto:

@@ -103,27 +103,27 @@ class Cells:
             return np.array([*(TRUTH[word.lower()] for word in words.to_pylist()), np.nan])[codes]
         readings = {mark: written_numbers(words, mark) for mark in self.settings.decimal or MARKS}
         rows = np.bincount(codes[codes >= 0], minlength=len(words))
-        unread = {mark: rows[np.isnan(values)].sum() for mark, values in readings.items()}
-        mark, *rival = (mark for mark in readings if unread[mark] == min(unread.values()))
+        unparsed = {mark: rows[np.isnan(values)].sum() for mark, values in readings.items()}
+        mark, *tied_marks = (mark for mark in readings if unparsed[mark] == min(unparsed.values()))
 
         def place(word: int) -> str:
             return f"{self.name}, column '{name}', data row {(codes == word).argmax() + 1:,}"
 
-        if unread[mark]:
-            if unread[mark] > rows.sum() / 2 and not required:
+        if unparsed[mark]:
+            if unparsed[mark] > rows.sum() / 2 and not required:
                 return None
-            stray = int(np.isnan(readings[mark]).argmax())
+            first_bad = int(np.isnan(readings[mark]).argmax())
             category = "" if required else " If the column is a code, list it in `data.categorical`."
             raise InputError(
-                f"{place(stray)}: found '{words[stray].as_py()[:40]}' among {required or 'numbers'}. "
+                f"{place(first_bad)}: found '{words[first_bad].as_py()[:40]}' among {required or 'numbers'}. "
                 f"Mend it or, if it means a blank, add it to `data.read.blanks`.{category}"
             )
-        if rival and (differ := readings["."] != readings[","]).any():
+        if tied_marks and (differ := readings["."] != readings[","]).any():
             usual = self.separator in (",", None) and plain_numbers(words) is not None
             if not (mark := self._decimal_mark or ("." if usual else "")):
                 at = int(differ.argmax())
-                told = f"'{words[at].as_py()}' could be {readings['.'][at]:g} or {readings[','][at]:g}"
-                raise InputError(f'{place(at)}: {told}. Set `data.read.decimal` to "." or ",".')
+                ambiguity = f"'{words[at].as_py()}' could be {readings['.'][at]:g} or {readings[','][at]:g}"
+                raise InputError(f'{place(at)}: {ambiguity}. Set `data.read.decimal` to "." or ",".')
         notes = {"%": "percentages as fractions"}
         if mark == ",":
             notes[","] = "decimal commas"

@@ -101,32 +101,34 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarra
         .str.strip()
     )
     readings = {}
-    for written in _DATE_FORMATS:
-        if "%y" in written.lower():
-            parsed = pd.to_datetime(words, format=written, errors="coerce")
+    for date_format in _DATE_FORMATS:
+        if "%y" in date_format.lower():
+            parsed = pd.to_datetime(words, format=date_format, errors="coerce")
         else:
-            parsed = pd.to_datetime(words + " 2000", format=written + " %Y", errors="coerce")
-        readings[written] = (parsed - EPOCH).dt.total_seconds().to_numpy()
-    unread = {written: int((np.isnan(days) & (words != "")).sum()) for written, days in readings.items()}
-    best = [written for written in readings if unread[written] == min(unread.values())]
+            parsed = pd.to_datetime(words + " 2000", format=date_format + " %Y", errors="coerce")
+        readings[date_format] = (parsed - EPOCH).dt.total_seconds().to_numpy()
+    unparsed = {date_format: int((np.isnan(days) & (words != "")).sum()) for date_format, days in readings.items()}
+    best = [date_format for date_format in readings if unparsed[date_format] == min(unparsed.values())]
     _require_read(
         text, np.isnan(readings[best[0]])[codes], place, f"is not a time like the others. Mend it. Or: {_FORMAT_FIX}"
     )
     # A two-digit year that would put labelled events in the future is a day.
     now = (datetime.now() - EPOCH).total_seconds()
     best = [each for each in best if "%y" not in each or not (readings[each] > now).any()] or best
-    for rival in best[1:]:
-        if (differ := np.nan_to_num(readings[rival] - readings[best[0]])[codes] != 0).any():
+    for other in best[1:]:
+        if (differ := np.nan_to_num(readings[other] - readings[best[0]])[codes] != 0).any():
             example = text[int(differ.argmax())].as_py()
-            raise AmbiguousTime(f"{place}: '{example}' could be {_told(best[0])} or {_told(rival)}. {_FORMAT_FIX}")
+            raise AmbiguousTime(
+                f"{place}: '{example}' could be {_field_order(best[0])} or {_field_order(other)}. {_FORMAT_FIX}"
+            )
     if "%y" not in best[0].lower():
         raise InputError(
             f"{place}: '{text.drop_null()[0]}' has no year, so the order across a new year is unknown. Add it."
         )
-    return readings[best[0]][codes], _told(best[0])
+    return readings[best[0]][codes], _field_order(best[0])
 
 
-def _told(written: str) -> str:
+def _field_order(written: str) -> str:
     return "-".join({"y": "year", "m": "month", "b": "month", "d": "day"}[part[1].lower()] for part in written.split())
 
 

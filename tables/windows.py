@@ -37,8 +37,8 @@ def _at_changes(time: np.ndarray, wanted: list[int], start: int, stop: int) -> l
     """Move each edge to the nearest row where the time changes, keeping every part non-empty where that is possible."""
     changes = start + 1 + np.flatnonzero(time[start + 1 : stop] > time[start : max(stop - 1, start)])
     edges, first = [], 0
-    for done, edge in enumerate(wanted):
-        choices = changes[first : max(len(changes) - (len(wanted) - 1 - done), first + 1)]
+    for position, edge in enumerate(wanted):
+        choices = changes[first : max(len(changes) - (len(wanted) - 1 - position), first + 1)]
         nearest = int(np.abs(choices - edge).argmin()) if len(choices) else 0
         edges.append(int(choices[nearest]) if len(choices) else stop)
         first += nearest + 1

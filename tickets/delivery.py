@@ -52,8 +52,8 @@ def _write_once(name: str, done: Callable[[], bool], write: Callable[[], None]) 
         try:
             write()
         except Unclear as error:
-            for look in range(LOOKS):
-                pause(look)
+            for poll in range(LOOKS):
+                pause(poll)
                 if done():
                     return
             if attempt == WRITE_TRIES - 1:

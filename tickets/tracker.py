@@ -100,16 +100,16 @@ class Session:
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
         """A write is sent again only after 429, which says that it was not done."""
-        place, failure = f"{method} {self.base}{path}", ""
+        request, failure = f"{method} {self.base}{path}", ""
         for attempt in range(TRIES):
             try:
                 response = self._client.request(method, self.base + path, **options)
             except httpx.HTTPError as error:
-                failure, status, asked = f"no answer ({type(error).__name__})", None, None
+                failure, status, retry_after = f"no answer ({type(error).__name__})", None, None
             else:
                 status = response.status_code
                 failure = f"status {status}"
-                asked = response.headers.get("Retry-After")
+                retry_after = response.headers.get("Retry-After")
                 if response.is_success:
                     return response
                 if status < 500 and status != 429:
@@ -118,12 +118,12 @@ class Session:
                         if status < 400
                         else _MEANINGS.get(status, "it was refused")
                     )
-                    raise OutsideError(f"{place}: {failure}: {meaning}.")
+                    raise OutsideError(f"{request}: {failure}: {meaning}.")
             if method != "GET" and status != 429:
-                raise Unclear(f"{place}: {failure}.")
+                raise Unclear(f"{request}: {failure}.")
             if attempt < TRIES - 1:
-                pause(attempt, asked)
-        raise OutsideError(f"{place}: {failure}, {TRIES} times. Run this again later: nothing is added twice.")
+                pause(attempt, retry_after)
+        raise OutsideError(f"{request}: {failure}, {TRIES} times. Run this again later: nothing is added twice.")
 
     def get(self, path: str, **parameters: Any) -> Any:
         try:

@@ -84,8 +84,8 @@ def propose_roles(cells: Cells, target: str | None) -> list[Entry]:
             positive = read_labels(cells, targets[0], None) == 1
         except InputError:
             values = pd.Series(cells.categories(targets[0])).value_counts()
-            told = listed([f"{value} ({count:,} rows)" for value, count in values.items()])
-            entries.append(("positive", ..., f"{FILL_IN}: the value that marks the event, of {told}"))
+            label_counts = listed([f"{value} ({count:,} rows)" for value, count in values.items()])
+            entries.append(("positive", ..., f"{FILL_IN}: the value that marks the event, of {label_counts}"))
             positive = read_labels(cells, targets[0], str(values.index[-1])) == 1  # which class is which moves no AUC
 
     def take(key: str, found: list[str], why: str, *, several: bool = False) -> None:
@@ -93,14 +93,14 @@ def propose_roles(cells: Cells, target: str | None) -> list[Entry]:
             entries.append((key, found if several else found[0], why))
             used.update(found if key != "amount" else ())
 
-    keyed = [name for name in names if _words(name)[-1] in ID_WORDS]
-    parties = [
+    key_like = [name for name in names if _words(name)[-1] in ID_WORDS]
+    entity_like = [
         name
         for name in names
-        if _words(name)[-1] in ENTITY_WORDS or (name in keyed and _best([name], ("id", *ENTITY_WORDS)))
+        if _words(name)[-1] in ENTITY_WORDS or (name in key_like and _best([name], ("id", *ENTITY_WORDS)))
     ]
-    take("id", [name for name in keyed if distinct[name] == rows], "named like a key, and different in every row")
-    repeated = [name for name in parties if 50 < distinct[name] < rows]
+    take("id", [name for name in key_like if distinct[name] == rows], "named like a key, and different in every row")
+    repeated = [name for name in entity_like if 50 < distinct[name] < rows]
     take("entities", repeated, "keys that repeat: intervals allow for rows that share one", several=True)
     features, problems = {}, {}
     for name in (name for name in names if name not in used):
@@ -114,13 +114,13 @@ def propose_roles(cells: Cells, target: str | None) -> list[Entry]:
         [n for n in numeric if _words(n) in (["sample", "weight"], ["sampling", "weight"])],
         "rows that each stands for",
     )
-    doubtful = [name for name in numeric if _words(name) == ["weight"]]
-    if doubtful and distinct[doubtful[0]] <= 10:
-        take("weight", doubtful, "few values, so taken as rows that each row stands for. Remove if it is not")
+    named_weight = [name for name in numeric if _words(name) == ["weight"]]
+    if named_weight and distinct[named_weight[0]] <= 10:
+        take("weight", named_weight, "few values, so taken as rows that each row stands for. Remove if it is not")
     take("amount", _best(numeric, ("amount", "amt", "value")), "for the share of value caught; it stays a feature")
     if codes := [name for name in numeric if name not in used and _words(name)[-1] in CODE_WORDS]:
         entries.append(("categorical", codes, "numbers that are named like codes"))
-    excluded = {name: "a running number" for name in keyed if name not in used and distinct[name] == rows}
+    excluded = {name: "a running number" for name in key_like if name not in used and distinct[name] == rows}
     if positive is not None:
         excluded |= _leaks({name: values for name, values in features.items() if name not in used}, positive, time)
     excluded |= {name: f"it cannot be read yet. {why}" for name, why in problems.items()}

@@ -19,24 +19,24 @@ GPU_SHARE = 0.5
 @contextmanager
 def inference(context: Context) -> Iterator[None]:
     on_gpu = context.device != "cpu"
-    half = torch.autocast("cuda", torch.float16) if on_gpu and context.float_type == "float16" else nullcontext()
-    with torch.no_grad(), FastKernels() if FASTER and not on_gpu else half:
+    autocast = torch.autocast("cuda", torch.float16) if on_gpu and context.float_type == "float16" else nullcontext()
+    with torch.no_grad(), FastKernels() if FASTER and not on_gpu else autocast:
         yield
 
 
 def side_by_side(context: Context, work: Callable[[T], object], items: list[T]) -> list:
     """On a CPU each item has one core to itself, so results do not depend on the number of cores."""
 
-    def alone(item: T) -> object:
+    def run_one(item: T) -> object:
         with inference(context):
             return work(item)
 
     if context.device != "cpu":
-        return [alone(item) for item in items]
+        return [run_one(item) for item in items]
     cores = torch.get_num_threads()
     pool = ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,))
     try:
-        return list(pool.map(alone, items))
+        return list(pool.map(run_one, items))
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(cores)

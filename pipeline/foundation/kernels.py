@@ -39,10 +39,10 @@ def linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 def attention(query: Tensor, key: Tensor, value: Tensor, *others: Any, **options: Any) -> Tensor:
     """Attention to a long context, head by head. Heads that share their keys are done as one."""
-    plain = not any(
+    no_options = not any(
         torch.is_tensor(each) or each for each in (*others, *(v for k, v in options.items() if k != "enable_gqa"))
     )
-    if not (plain and _suits(query) and query.ndim == 4 and key.shape[2] >= LONG_KEYS and query.shape[3] >= 16):
+    if not (no_options and _suits(query) and query.ndim == 4 and key.shape[2] >= LONG_KEYS and query.shape[3] >= 16):
         return functional.scaled_dot_product_attention(query, key, value, *others, **options)
     queries = query.reshape(key.shape[0] * key.shape[1], -1, query.shape[3])
     keys = (key * query.shape[3] ** -0.5).flatten(0, 1).contiguous()

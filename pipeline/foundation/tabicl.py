@@ -89,10 +89,12 @@ class Model:
 
         def work(chunk: slice) -> np.ndarray:
             each = []
-            for member, (columns, learning) in zip(self.ensemble, caches, strict=True):
-                vectors = self._row_vectors(self._cells(tables[member.normalisation][chunk, member.columns], columns))
+            for member, (column_cache, icl_cache) in zip(self.ensemble, caches, strict=True):
+                vectors = self._row_vectors(
+                    self._cells(tables[member.normalisation][chunk, member.columns], column_cache)
+                )
                 logits = predictor._icl_predictions_with_cache(
-                    vectors[None], learning, use_cache=True, store_cache=False
+                    vectors[None], icl_cache, use_cache=True, store_cache=False
                 )[0]
                 each.append(logits[:, member.classes[1]] - logits[:, member.classes[0]])
             return (torch.stack(each, 1).float() / self.library.softmax_temperature).cpu().numpy()
@@ -108,8 +110,8 @@ class Model:
 
     def _normalised(self, rows: np.ndarray) -> dict[str, Tensor]:
         encoded = self.library.X_encoder_.transform(rows[:, self.context.varying])
-        kept = self.generator.unique_filter_.transform(encoded)
-        return {name: self._tensor(step.transform(kept)) for name, step in self.generator.preprocessors_.items()}
+        filtered = self.generator.unique_filter_.transform(encoded)
+        return {name: self._tensor(step.transform(filtered)) for name, step in self.generator.preprocessors_.items()}
 
     def _cells(self, table: Tensor, cache: KVCache, labels: Tensor | None = None) -> Tensor:
         """Column embeddings `(columns, rows, width)`. With labels, the rows are the context, and fill the cache.
@@ -138,11 +140,11 @@ class Model:
     @cached_property
     def _scoring_caches(self) -> list[tuple[KVCache, KVCache]]:
         def read(member: Member) -> tuple[KVCache, KVCache]:
-            columns, cells, labels = self._read_context(member)
-            learning = KVCache()
+            column_cache, cells, labels = self._read_context(member)
+            icl_cache = KVCache()
             self.network.icl_predictor._icl_predictions_with_cache(
-                self._row_vectors(cells)[None], learning, labels[None]
+                self._row_vectors(cells)[None], icl_cache, labels[None]
             )
-            return columns, learning
+            return column_cache, icl_cache
 
         return side_by_side(self.context, read, self.ensemble)

@@ -60,15 +60,15 @@ def _ids(inputs: GateInputs, window: np.ndarray) -> Check:
 
 
 def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
-    data, most = inputs.dataset, inputs.policy.rules.gates.twin_share
+    data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
     if not data.features.shape[1]:
         return TWINS.skip("no features")
     twin, distinct = _repeats(data.fingerprint, window)
-    limit = f"{percent(most)} of a window's positives, where {percent(DISTINCT_SHARE)} of rows are distinct"
+    limit = f"{percent(max_share)} of a window's positives, where {percent(DISTINCT_SHARE)} of rows are distinct"
     over = [
         f"{(twin & data.positive)[rows].sum():,} of {data.positive[rows].sum():,} positives in {name}"
         for name, rows in inputs.split.windows.items()
-        if (twin & data.positive)[rows].sum() > most * data.positive[rows].sum()
+        if (twin & data.positive)[rows].sum() > max_share * data.positive[rows].sum()
     ]
     # Copied positives lower the distinct share themselves, so the negatives' own share counts too.
     negatives = ~data.positive

@@ -39,13 +39,13 @@ def check(inputs: GateInputs) -> list[Check]:
             "high" if each.blocks else "medium",
             engine=ENGINE,
         )
-        told = [
+        breaches = [
             f"{outcome.status} in {window}" + (f" ({counted(outcome.unexpected, 'row')})" if outcome.unexpected else "")
             for window, outcome in zip(windows, outcomes, strict=True)
             if outcome.status != "passed"
         ]
         status = "warning" if worst(outcomes) == "failed" and not each.blocks else worst(outcomes)
-        checks.append(rule.result(status, listed(told) or "met in every window", _limit(each), each.columns))
+        checks.append(rule.result(status, listed(breaches) or "met in every window", _limit(each), each.columns))
     return checks
 
 

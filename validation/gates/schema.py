@@ -77,11 +77,13 @@ def check(inputs: GateInputs) -> list[Check]:
             {name: pa.Column(checks=pa.Check(test, ignore_na=False), nullable=True) for name in columns}
         )
         failed = _failures(schema, pd.DataFrame(dict(columns), copy=False))
-        told = [
+        breaches = [
             f"{name}: {counted(len(at), 'row')}, first at data row {rows[at].min() + 1:,}"
             for name, at in failed.items()
         ]
-        return rule.judge(not failed, listed(told, 4) or f"{counted(len(rows), 'row')} conform", "no exception", failed)
+        return rule.judge(
+            not failed, listed(breaches, 4) or f"{counted(len(rows), 'row')} conform", "no exception", failed
+        )
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}

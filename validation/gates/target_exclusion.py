@@ -55,16 +55,16 @@ def check(inputs: GateInputs) -> list[Check]:
         aucs, pockets = np.array(list(pool.map(probe, names))).T
     order = np.argsort(-aucs, kind="stable")
     leaks = [at for at in order if aucs[at] >= limits.leak_auc]
-    told = listed([f"{names[at]} (AUC {fixed(aucs[at])})" for at in leaks or order[:1]])
-    observed = told if leaks else f"the strongest is {told}"
+    strongest = listed([f"{names[at]} (AUC {fixed(aucs[at])})" for at in leaks or order[:1]])
+    observed = strongest if leaks else f"the strongest is {strongest}"
     checks.append(LONE.judge(not leaks, observed, f"AUC below {limits.leak_auc:g}", [names[at] for at in leaks]))
     pure = [at for at in np.argsort(-pockets, kind="stable") if pockets[at] >= limits.pocket_rows and at not in leaks]
     shares = pockets / positive.sum()
-    told = [f"{names[at]} ({pockets[at]:,.0f} rows, {percent(shares[at])} of the positives)" for at in pure]
+    described = [f"{names[at]} ({pockets[at]:,.0f} rows, {percent(shares[at])} of the positives)" for at in pure]
     rule = (
         replace(POCKET, severity="high", breach="A feature may give most labels away")
         if pure and shares[pure[0]] > 0.5
         else POCKET
     )
     limit = f"no such pocket of {limits.pocket_rows} rows or more"
-    return [*checks, rule.judge(not pure, listed(told, 4) or "none", limit, [names[at] for at in pure])]
+    return [*checks, rule.judge(not pure, listed(described, 4) or "none", limit, [names[at] for at in pure])]

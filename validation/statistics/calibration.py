@@ -50,7 +50,7 @@ def calibration(
     tolerance: float,
 ) -> Calibration:
     members = _bin_members(ranked)
-    bins, strict = [], []
+    bins, bonferroni = [], []
     for rows in members:
         rate = weighted_mean(positive[rows], weight[rows], subset(clusterings, rows))
         assert rate
@@ -58,7 +58,7 @@ def calibration(
         bins.append(
             Bin(rows=len(rows), positives=int(positive[rows].sum()), predicted=predicted, observed=rate.share())
         )
-        strict.append(rate.share(ALPHA / len(members)))
+        bonferroni.append(rate.share(ALPHA / len(members)))
     sizes = [weight[rows].sum() for rows in members]
     ratio = observed_over_expected(positive, probability, weight, clusterings)
     margin = log_odds(probability)
@@ -67,7 +67,7 @@ def calibration(
     recalibrated = _isotonic_brier(ranked)
     prevalence = ranked.caught[-1] / ranked.alerts[-1]
     uncertainty = prevalence * (1 - prevalence)
-    reading, reason = _reading(ratio, slope, bins, strict, tolerance)
+    reading, reason = _reading(ratio, slope, bins, bonferroni, tolerance)
     return Calibration(
         observed=ranked.caught[-1],
         expected=float(weight @ probability),
@@ -95,10 +95,10 @@ def _bin_members(ranked: RankedScores) -> list[np.ndarray]:
 
 def _isotonic_brier(ranked: RankedScores) -> float:
     """The Brier score after the best monotone recalibration."""
-    sizes, found = np.diff(ranked.alerts, prepend=0), np.diff(ranked.caught, prepend=0)
+    sizes, positives = np.diff(ranked.alerts, prepend=0), np.diff(ranked.caught, prepend=0)
     sizes = np.maximum(sizes, 1e-300)
-    fitted = isotonic_regression(found / sizes, weights=sizes, increasing=False).x
-    return float((found * (1 - fitted) ** 2 + (sizes - found) * fitted**2).sum() / sizes.sum())
+    fitted = isotonic_regression(positives / sizes, weights=sizes, increasing=False).x
+    return float((positives * (1 - fitted) ** 2 + (sizes - positives) * fitted**2).sum() / sizes.sum())
 
 
 def _coefficient(
@@ -122,25 +122,28 @@ def _reading(
     if ratio is None:
         return "no", "the scores expect no positives at all"
 
-    def told(estimate: Estimate) -> str:
+    def with_interval(estimate: Estimate) -> str:
         return f"{fixed(estimate.value, 2)} (95% interval {fixed(estimate.low, 2)} to {fixed(estimate.high, 2)})"
 
-    def wrong(estimate: Estimate) -> bool:
+    def miscalibrated(estimate: Estimate) -> bool:
         return not estimate.low <= 1 <= estimate.high and not 1 / tolerance <= estimate.value <= tolerance
 
-    level = f"observed over expected is {told(ratio)}"
-    if wrong(ratio):
+    level = f"observed over expected is {with_interval(ratio)}"
+    if miscalibrated(ratio):
         return "no", level
-    if slope and wrong(slope):
-        return "no", f"the calibration slope is {told(slope)}, where 1 is right"
-    wide = tolerance**2
+    if slope and miscalibrated(slope):
+        return "no", f"the calibration slope is {with_interval(slope)}, where 1 is right"
+    wide_tolerance = tolerance**2
     for each, bounds in zip(bins, strict, strict=True):
-        if each.positives >= 5 and not bounds.low / wide <= each.predicted <= bounds.high * wide:
-            seen = percent(each.observed.value)
-            return "no", f"{each.rows:,} rows that were given {percent(each.predicted)} on average came out at {seen}"
-    both = f"{level} and the slope is {told(slope) if slope else 'undefined'}"
+        if each.positives >= 5 and not bounds.low / wide_tolerance <= each.predicted <= bounds.high * wide_tolerance:
+            observed = percent(each.observed.value)
+            return (
+                "no",
+                f"{each.rows:,} rows that were given {percent(each.predicted)} on average came out at {observed}",
+            )
+    reason = f"{level} and the slope is {with_interval(slope) if slope else 'undefined'}"
     proven = slope and all(
-        each.low >= 1 / wide and each.high <= wide and 1 / tolerance <= each.value <= tolerance
+        each.low >= 1 / wide_tolerance and each.high <= wide_tolerance and 1 / tolerance <= each.value <= tolerance
         for each in (ratio, slope)
     )
-    return "yes" if proven else "unproven", both
+    return "yes" if proven else "unproven", reason

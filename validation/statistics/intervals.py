@@ -25,13 +25,13 @@ class Spread:
         return special.stdtrit(np.maximum(self.units - 1, 1), probability)
 
     def symmetric(self, alpha: float = ALPHA) -> Estimate:
-        reach = float((self.quantile(1 - alpha / 2) * self.errors).max())
-        return Estimate(value=self.value, low=self.value - reach, high=self.value + reach)
+        half_width = float((self.quantile(1 - alpha / 2) * self.errors).max())
+        return Estimate(value=self.value, low=self.value - half_width, high=self.value + half_width)
 
     def positive(self) -> Estimate:
         """Symmetric in the logarithm, for a figure that cannot be negative."""
-        reach = self.symmetric().high - self.value
-        factor = float(np.exp(min(reach / self.value, 20))) if self.value > 0 else 1.0
+        half_width = self.symmetric().high - self.value
+        factor = float(np.exp(min(half_width / self.value, 20))) if self.value > 0 else 1.0
         return Estimate(value=self.value, low=self.value / factor, high=self.value * factor)
 
     def share(self, alpha: float = ALPHA) -> Estimate:
@@ -39,10 +39,13 @@ class Spread:
         p = min(max(self.value, 0.0), 1.0)
         informative = (self.errors > 1e-12) & (1e-9 < p < 1 - 1e-9)
         size = np.where(informative, p * (1 - p) / np.maximum(self.errors, 1e-12) ** 2, self.units)
-        pull = self.quantile(1 - alpha / 2) ** 2 / size
-        centre, reach = (p + pull / 2) / (1 + pull), np.sqrt(pull * p * (1 - p) + pull**2 / 4) / (1 + pull)
-        widest = reach.argmax()
-        low, high = centre[widest] - reach[widest], centre[widest] + reach[widest]
+        t2_over_n = self.quantile(1 - alpha / 2) ** 2 / size
+        centre, half_width = (
+            (p + t2_over_n / 2) / (1 + t2_over_n),
+            np.sqrt(t2_over_n * p * (1 - p) + t2_over_n**2 / 4) / (1 + t2_over_n),
+        )
+        widest = half_width.argmax()
+        low, high = centre[widest] - half_width[widest], centre[widest] + half_width[widest]
         return Estimate(value=p, low=float(np.clip(low, 0, p)), high=float(np.clip(high, p, 1)))
 
 

@@ -23,8 +23,8 @@ def single_feature_auc(column: pd.Series, positive: np.ndarray) -> float:
         halves = (slice(0, None), slice(0, None))
     if isinstance(column.array, pd.Categorical):
         codes = column.array.codes.astype(np.int64) + 1
-        found = [_by_category(codes, positive, fit, test) for fit, test in (halves, halves[::-1])]
-        return max(by_blankness, float(np.mean(found)))
+        aucs = [_by_category(codes, positive, fit, test) for fit, test in (halves, halves[::-1])]
+        return max(by_blankness, float(np.mean(aucs)))
     best = by_blankness
     for filler in (_BLANK, -_BLANK) if blank.any() else (_BLANK,):
         values = np.where(blank, filler, column.to_numpy())
@@ -66,8 +66,8 @@ def pure_pocket(column: pd.Series, positive: np.ndarray) -> int:
     """The most rows that are all positive: in one category, among the blanks, or at one end of the range."""
     if isinstance(column.array, pd.Categorical):
         codes = column.array.codes.astype(np.int64) + 1
-        rows, found = np.bincount(codes), np.bincount(codes, positive)
-        return int(rows[rows == found].max(initial=0))
+        rows, positive_rows = np.bincount(codes), np.bincount(codes, positive)
+        return int(rows[rows == positive_rows].max(initial=0))
     values = column.to_numpy()
     blank = np.isnan(values)
     negatives, positives = values[~positive & ~blank], values[positive]

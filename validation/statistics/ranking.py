@@ -27,12 +27,14 @@ def _slots(positive: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, int]:
 
 def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """AP = Σ Δrecall × precision, and AUC = P(positive outranks negative) + P(tie) / 2, for each column."""
-    above, tied, found = totals[:-1:3], totals[1::3], totals[2::3]
-    caught, false_alarms = found.cumsum(0), (above + tied).cumsum(0)
-    positives, negatives = caught[-1], false_alarms[-1] + totals[-1]
+    above, tied, level_positives = totals[:-1:3], totals[1::3], totals[2::3]
+    true_positives, false_positives = level_positives.cumsum(0), (above + tied).cumsum(0)
+    positives, negatives = true_positives[-1], false_positives[-1] + totals[-1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        average_precision = (found * caught / np.maximum(caught + false_alarms, 1e-30)).sum(0) / positives
-        return average_precision, 1 - (found * (false_alarms - tied / 2)).sum(0) / (positives * negatives)
+        average_precision = (
+            level_positives * true_positives / np.maximum(true_positives + false_positives, 1e-30)
+        ).sum(0) / positives
+        return average_precision, 1 - (level_positives * (false_positives - tied / 2)).sum(0) / (positives * negatives)
 
 
 def average_precision_and_auc(
@@ -78,7 +80,7 @@ class Bootstrap:
         so this keeps every row and the variance, and bounds the cost of a draw.
         """
         random = np.random.RandomState(self.seed)  # its stream is frozen, so later releases recompute the same
-        made = []
+        by_clustering = []
         for codes in self.clusterings:
             units = np.arange(len(self.positive)) if codes is None else np.unique(codes, return_inverse=True)[1]
             groups = min(units.max() + 1, MAX_GROUPS)
@@ -87,8 +89,8 @@ class Bootstrap:
                 width = min(_BLOCK, self.size - start)
                 taken = random.randint(groups, size=(groups, width), dtype=np.int32) * width + np.arange(width)
                 blocks.append(np.bincount(taken.ravel(), minlength=taken.size).reshape(taken.shape).astype(np.uint8))
-            made.append(((random.permutation(units.max() + 1) % groups)[units], blocks))
-        return made
+            by_clustering.append(((random.permutation(units.max() + 1) % groups)[units], blocks))
+        return by_clustering
 
     def rank(self, score: np.ndarray, rows: np.ndarray | None = None) -> tuple[Resampled, Resampled]:
         """Average precision and ROC AUC of `score`, on all rows or on some that include both classes."""

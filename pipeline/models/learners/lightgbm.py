@@ -19,11 +19,11 @@ def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]
     rows = lightgbm.Dataset(training.features, training.positive.astype(int), weight=training.weight, params=fixed)
 
     def fit(parameters: Parameters) -> tuple[bytes, str]:
-        chosen = dict(parameters)
-        trees, depth = int(chosen.pop("trees")), int(chosen["max_depth"])
-        chosen |= {"max_depth": depth, "num_leaves": 2**depth}
-        chosen["scale_pos_weight"] = training.positive_weight(chosen.pop("balance"))
-        return lightgbm.train(fixed | chosen, rows, trees).model_to_string().encode(), "cpu"
+        settings = dict(parameters)
+        trees, depth = int(settings.pop("trees")), int(settings["max_depth"])
+        settings |= {"max_depth": depth, "num_leaves": 2**depth}
+        settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
+        return lightgbm.train(fixed | settings, rows, trees).model_to_string().encode(), "cpu"
 
     return fit
 

@@ -39,17 +39,17 @@ def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]
     import xgboost
 
     options: dict[str, Any] = {"max_bin": RAW_BINS, "nthread": training.threads}
-    with ThreadPoolExecutor(1) as aside:  # in the main thread, XGBoost's callbacks would swallow a Ctrl-C
-        build = partial(aside.submit, xgboost.QuantileDMatrix, **options)
+    with ThreadPoolExecutor(1) as pool:  # in the main thread, XGBoost's callbacks would swallow a Ctrl-C
+        build = partial(pool.submit, xgboost.QuantileDMatrix, **options)
         bins = build(_bin_edges(training)).result()
         matrix = build(training.features, training.positive, weight=training.weight, ref=bins).result()
     fixed = {"objective": "binary:logistic", "device": training.device, "seed": training.seed, "verbosity": 0} | options
 
     def fit(parameters: Parameters) -> tuple[bytes, str]:
-        chosen = dict(parameters)
-        trees, chosen["max_depth"] = int(chosen.pop("trees")), int(chosen["max_depth"])
-        chosen["scale_pos_weight"] = training.positive_weight(chosen.pop("balance"))
-        booster = xgboost.train(fixed | chosen, matrix, trees, verbose_eval=False)
+        settings = dict(parameters)
+        trees, settings["max_depth"] = int(settings.pop("trees")), int(settings["max_depth"])
+        settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
+        booster = xgboost.train(fixed | settings, matrix, trees, verbose_eval=False)
         return bytes(booster.save_raw()), json.loads(booster.save_config())["learner"]["generic_param"]["device"]
 
     return fit
