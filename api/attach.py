@@ -1,4 +1,4 @@
-"""Putting a dossier on a ticket. No tracker has an idempotency key, so we look before and after every write."""
+"""`attach`: putting a verified dossier on a ticket."""
 
 import re
 from pathlib import Path
@@ -49,7 +49,7 @@ def attach(
 
 
 def _require_current(tracker: Tracker, stem: str, zips: list[str]) -> None:
-    """A copy that lacks a sign-off would post an approval after the rejection that followed it."""
+    """Refuse a dossier that lacks a sign-off on the ticket: it could post an approval after a later rejection."""
     for name in (each.name for each in tracker.attachments()):
         if re.fullmatch(rf"{re.escape(stem)}-signoff\d+-[0-9a-f]{{8}}\.zip", name) and name not in zips:
             raise Refusal(f"The ticket has {name}, with a sign-off that this copy lacks. Go on from that file.")

@@ -15,7 +15,7 @@ SHOWN_FINDINGS = 5
 
 
 def _warm_up() -> None:
-    """Great Expectations loads in its own process while this one loads the rest."""
+    """Start importing Great Expectations in its own process, while this one imports the rest."""
     from ..validation import expectations
 
     expectations.start()

@@ -1,4 +1,4 @@
-"""Output. All text passes through `say`, so that nothing in a dossier can steer the terminal."""
+"""Terminal output. `say` escapes control characters, so text from a dossier cannot control the terminal."""
 
 import json
 import sys

@@ -47,7 +47,7 @@ def read_input(path: Path, what: str) -> bytes:
 
 
 def write_whole(path: Path, content: bytes, *, replace: bool = False, mode: int = 0o644) -> None:
-    """`path` never holds a part of `content`. Without `replace`, an existing file is an error."""
+    """Write through a temporary file, so `path` is never half written. Without `replace`, it must not exist."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:

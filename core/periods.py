@@ -1,4 +1,4 @@
-"""Times as a reader sees them."""
+"""Formatting times and periods for display."""
 
 from datetime import datetime, timedelta
 from typing import Literal

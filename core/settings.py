@@ -43,7 +43,7 @@ S = TypeVar("S", bound=BaseModel)
 
 
 def validated(kind: type[S], given: Any, place: object) -> S:
-    """`given` as `kind`, or one error that lists every fault by its key."""
+    """Validate `given` as the model `kind`, or raise one error that lists the faults by key."""
     try:
         return kind.model_validate(given)
     except ValidationError as error:

@@ -13,7 +13,7 @@ _HIDDEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def visible(text: object) -> str:
-    """One line, with characters that a terminal would obey spelled out."""
+    """The text on one line, with control characters written as escapes."""
     return " ".join(_HIDDEN.sub(lambda found: ascii(found[0])[1:-1], str(text)).split())
 
 
@@ -24,7 +24,7 @@ def fixed(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
 
 
 def significant(value: float | None, figures: int = 3) -> str:
-    """Significant figures: at 0.1% prevalence, fixed decimals hide every difference."""
+    """Format to significant figures. At 0.1% prevalence, fixed decimals would hide every difference."""
     if not value:
         return fixed(value, 0)
     decimals = figures - 1 - math.floor(math.log10(abs(value)))
@@ -67,7 +67,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def without_secrets(address: str) -> str:
-    """A URL less its credentials, query and fragment. Anything else is returned as it is."""
+    """A URL without its credentials, query and fragment. Any other text is returned unchanged."""
     if "://" not in address:
         return address
     parts = urlsplit(address)
@@ -84,7 +84,7 @@ class Interval(Protocol):
 
 
 def interval(estimate: Interval | None, *, signed: bool = False, form: Callable[[float], str] = fixed) -> str:
-    """A figure with its interval in brackets."""
+    """An estimate with its interval in brackets."""
     if estimate is None:
         return UNDEFINED
     value, low, high = (

@@ -1,4 +1,4 @@
-"""The house style of figures: black on white, told apart by dash and marker, with users' text never parsed."""
+"""The figures' style: greyscale, with series told apart by dash and marker. Users' text is never parsed as TeX."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,7 +63,7 @@ def _inches(text: str) -> float:
 
 
 def label(name: str) -> str:
-    """Long names lose their middle here; the record and the tables have them whole."""
+    """A name shortened in the middle to fit an axis. The record and the tables keep it whole."""
     shown = name = visible(name)
     for end_length in range(min(len(name) // 2, 30), 0, -1):
         if _inches(shown) <= LABEL_INCHES:
@@ -73,7 +73,7 @@ def label(name: str) -> str:
 
 
 def room_for(names: Sequence[str]) -> float:
-    """With a margin, since a browser may draw the text in a wider font."""
+    """The inches that the longest label needs, with a margin for a browser's wider font."""
     return 0.25 + 1.12 * max(_inches(label(name)) for name in names)
 
 
@@ -91,7 +91,7 @@ def percent_ticks() -> FuncFormatter:
 
 
 def reaches(estimates: Sequence[Estimate]) -> list[list[float]]:
-    """The lengths of error bars."""
+    """Error-bar lengths below and above each estimate, as matplotlib's `xerr` and `yerr` take them."""
     return [
         [max(each.value - each.low, 0) for each in estimates],
         [max(each.high - each.value, 0) for each in estimates],
@@ -99,7 +99,7 @@ def reaches(estimates: Sequence[Estimate]) -> list[list[float]]:
 
 
 def forest(names: Sequence[str], estimates: Sequence[Estimate], xlabel: str, reference: float = 0) -> Figure:
-    """Estimates with their intervals, one a line."""
+    """A forest plot: one estimate and its interval on each line."""
     figure, axes = canvas(0.7 + 0.2 * len(names), left=room_for(names))
     axes.errorbar(
         [each.value for each in estimates], range(len(names)), xerr=reaches(estimates), fmt="o", color="black"

@@ -1,4 +1,4 @@
-"""Two dossiers, compared."""
+"""The comparison of two dossiers, as a record and as terminal lines."""
 
 from collections.abc import Iterator
 

@@ -53,7 +53,7 @@ def precision_recall(record: Record) -> Figure:
 
 
 def run_time(record: Record) -> Figure:
-    """One line a model, cheapest first: names on a scatter plot would collide."""
+    """Run time beside average precision, one line for each model, fastest first. Scatter labels would overlap."""
     seconds = dict(sorted(record.run.model_seconds.items(), key=lambda pair: pair[1]))
     figure, (time_axes, score_axes) = canvas(
         0.7 + 0.22 * len(seconds), left=room_for(list(seconds)), ncols=2, sharey=True
@@ -178,7 +178,7 @@ FIGURES = {
 
 
 def draw(record: Record, name: str, arguments: tuple, paths: list[Path]) -> None:
-    """Whatever the caller's own matplotlib settings are, they neither apply nor change."""
+    """Save the named figure to each path. The caller's matplotlib settings are neither used nor changed."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the text stays text, and the viewer's fonts draw it

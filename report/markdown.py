@@ -1,4 +1,4 @@
-"""Markdown for Quarto, in which every value is text unless our own code marked it up."""
+"""Markdown for Quarto. Every value is escaped, unless our own code marked it as `Markup`."""
 
 import json
 import re
@@ -16,7 +16,7 @@ LONGEST_WORD, LONGEST_CELL, PADDING, PAGE_LETTERS = 16, 48, 2, 118
 
 
 def inert(value: object) -> Markup:
-    """One line with every ASCII punctuation mark escaped: no shortcode, tag or markup survives it."""
+    """Escape a value as one line of plain text, so that nothing in it is read as a shortcode, tag or markup."""
     if isinstance(value, Markup):
         return value
     edged = visible(f"|{'' if value is None else value}|")[1:-1]  # a space at either end may part it from a neighbour
@@ -24,7 +24,7 @@ def inert(value: object) -> Markup:
 
 
 def with_code(text: str) -> Markup:
-    """Our own advice, with settings as code. Shortcodes expand in code, so only plain names qualify."""
+    """Escape our own advice, but keep `settings` as code. Only plain names qualify: shortcodes expand in code."""
     parts = re.split(r"`([\w.: ]+)`", text, flags=re.ASCII)
     return Markup("".join(f"`{part}`" if at % 2 else str(inert(part)) for at, part in enumerate(parts)))
 
@@ -91,7 +91,7 @@ class Exhibits:
 
 
 def _widths(heads: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> list[int]:
-    """In letters. Figures get their full length. Prose shares what is left, and keeps room for its longest word."""
+    """Column widths in characters. Numbers never wrap; text shares the rest, with room for its longest word."""
     minimum, wanted = [], []
     for side, *column in zip(align, heads, *rows, strict=False):
         head, *cells = (_ESCAPE.sub(r"\1", each) for each in column)

@@ -1,4 +1,4 @@
-"""A sheet's columns as numbers, categories or identities, whatever the file stored them as."""
+"""A table's columns as numbers, categories or hashed ids, whatever type the file stored them as."""
 
 from functools import cached_property
 
@@ -40,7 +40,7 @@ class Cells:
         return self._by_key[name_key(wanted)]
 
     def close(self) -> None:
-        """Let go of the file's own copy of the data."""
+        """Free the memory of the raw table."""
         del self.table
         self._encoded = None
         machine.release_freed_memory()
@@ -56,11 +56,11 @@ class Cells:
         return pa.types.is_nested(self.kind(name)) or "binary" in str(self.kind(name))
 
     def text(self, name: str, *more_blanks: str, rows: int | None = None) -> pa.ChunkedArray:
-        """Trimmed, with every way of writing a blank made null."""
+        """The column as trimmed strings, with every spelling of a blank as null."""
         return self._cleaned(name, self.table[name][:rows], more_blanks)
 
     def words(self, name: str, *more_blanks: str) -> tuple[pa.Array, np.ndarray]:
-        """The distinct texts in the order that they appear, and each row's position among them, or -1 for a blank."""
+        """Dictionary-encode a column: its distinct strings in order of appearance, and each row's code (-1: blank)."""
         if not self._encoded or self._encoded[0] != name:
             column = self._cleaned(name, self.table[name], ()) if self.is_opaque(name) else self.table[name]
             self._encoded = name, pc.dictionary_encode(column.combine_chunks())
@@ -81,7 +81,7 @@ class Cells:
         return pc.if_else(pc.is_in(pc.utf8_lower(text), blanks), None, text)
 
     def numbers(self, name: str, *, required: str | None = None) -> np.ndarray | None:
-        """float64, or None for a column of text. `required` names the role that rules text out."""
+        """The column as float64, or None if it is text. With `required`, the name of its role, text is an error."""
         column = self.table[name]
         if any(test(self.kind(name)) for test in _NUMERIC):
             values = column.cast(self.kind(name)).cast(pa.float64(), safe=False).to_numpy()
@@ -134,7 +134,7 @@ class Cells:
 
     @cached_property
     def _decimal_mark(self) -> str | None:
-        """The mark that other columns prove, if they agree."""
+        """The decimal mark of the columns that can be read only one way, if they agree on it."""
         heads = (
             self.text(name, *NUMBER_BLANKS, rows=HEAD)
             for name in self.names
@@ -154,7 +154,7 @@ class Cells:
         return pd.Categorical.from_codes(np.r_[merged, -1].astype(np.int32)[codes], names)
 
     def identities(self, name: str) -> np.ndarray:
-        """Hashes that are the same for 7, 7.0 and "7". Zero is a blank."""
+        """A 64-bit hash of each id, the same for 7, 7.0 and "7". A blank is 0."""
         column = self.table[name]
         if "binary" in str(column.type):
             column = pa.chunked_array([[each.hex() if each else None for each in column.to_pylist()]], pa.string())

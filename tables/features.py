@@ -57,7 +57,7 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
 
 
 def hash_rows(columns: list[Column], rows: int) -> np.ndarray:
-    """The same for a row however its file spelled it."""
+    """A 64-bit hash of each row's values, independent of the file's format and spelling."""
     combined = np.zeros(rows, np.uint64)
     for column in columns:
         if isinstance(column, pd.Categorical):

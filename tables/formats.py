@@ -37,7 +37,7 @@ class Sheet:
 
 
 def name_key(name: object) -> str:
-    """Names match whatever their case, their spaces and the way their accents are stored."""
+    """The form in which names are compared: case, spacing and Unicode normalisation are ignored."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).replace("\u200b", "").casefold().split())
 
 
@@ -99,7 +99,7 @@ def _partition_values(path: str) -> dict[str, str | None]:
 
 
 def _header_row(rows: Sequence[Sequence[Any]], settings: ReadConfig, target: str | None) -> int:
-    """The first row that names the target, among those that are about as full as a row of data."""
+    """The header's index: the first well-filled row that names the target, or else the first well-filled row."""
     filled = [sum(bool(str(cell).strip()) for cell in row) for row in rows]
     full = [at for at, cells in enumerate(filled) if cells > max(filled) / 2] or [0]
     named = [at for at in full if target and name_key(target) in map(name_key, rows[at])]
@@ -149,7 +149,7 @@ def _delimited(name: str, content: bytes, settings: ReadConfig, target: str | No
 
 
 def _parse_rows(name: str, body: pa.Buffer, width: int, separator: str, above: int) -> pa.Table:
-    """Every cell as text. A row of another width is an error, unless it is empty."""
+    """Parse every cell as text. A row with the wrong number of cells is an error, unless it is empty."""
     if not body.size:
         raise InputError(f"{name} has a header and no rows. Export the table again.")
     ragged, keys = [], [str(at) for at in range(width)]
@@ -232,7 +232,7 @@ def _spreadsheet_column(cells: list[Any]) -> pa.Array:
 
 
 def _tidy(name: str, sheet: Sheet) -> Sheet:
-    """Drop unnamed columns and empty rows, and refuse names that stand twice."""
+    """Drop unnamed columns and empty rows, and refuse duplicate column names."""
     table, notes = sheet.table, list(sheet.notes)
     names = [" ".join(unicodedata.normalize("NFC", each).split()) for each in table.column_names]
     named = [at for at, each in enumerate(names) if each and not each.startswith(("Unnamed: ", "__index_level_"))]

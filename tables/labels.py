@@ -1,4 +1,4 @@
-"""Which rows are positive. Where the labels do not say, the user is asked."""
+"""Reading the target as 0 and 1. If the positive label is unclear, `data.positive` must name it."""
 
 import re
 

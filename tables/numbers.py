@@ -1,4 +1,4 @@
-"""Numbers as people write them, under either decimal mark."""
+"""Parsing formatted numbers: decimal points or commas, thousands separators, currency signs and percentages."""
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,7 @@ def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
 
 
 def written_numbers(text: pa.Array | pa.ChunkedArray, mark: str) -> np.ndarray:
-    """NaN where a cell is blank, or no number under this decimal mark."""
+    """Parse with `mark` as the decimal mark. A blank or unparsable cell is NaN."""
     for pattern, replacement in (
         (r"\s*[$€£¥₹]\s*", ""),
         ("−", "-"),

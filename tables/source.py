@@ -1,4 +1,4 @@
-"""The data's bytes: read once, hashed, and expanded within a limit."""
+"""Reading the data file once, hashing its bytes, and decompressing it within a size limit."""
 
 import io
 import lzma

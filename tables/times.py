@@ -1,4 +1,4 @@
-"""Times as people write them, as seconds since 1970 in UTC. A date that reads two ways is never guessed."""
+"""Parsing dates and times into seconds since 1970, in UTC. An ambiguous date is an error, never a guess."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ _FORMAT_FIX = 'Set `data.read.time_format`, such as "%d/%m/%Y %H:%M".'
 
 
 class AmbiguousTime(InputError):
-    """Dates, certainly, but in which order is unclear."""
+    """The values are dates, but the order of day, month and year is ambiguous."""
 
 
 def read_times(cells: Cells, names: Sequence[str]) -> tuple[np.ndarray, Clock]:

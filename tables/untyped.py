@@ -1,4 +1,4 @@
-"""Library functions that are made at import, where a type checker cannot see them."""
+"""Library functions that a type checker cannot see, because they are generated at import."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Cutting time into five windows and the tuning folds. Rows of one time are never parted."""
+"""Splitting rows by time into five windows and the tuning folds. Rows with the same time stay together."""
 
 from itertools import pairwise
 

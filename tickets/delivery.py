@@ -1,4 +1,7 @@
-"""Putting files and a summary on a ticket. No tracker has an idempotency key, so we look before and after a write."""
+"""Putting files and a summary on a ticket, each at most once.
+
+No tracker has an idempotency key, so the ticket is read before and after each write.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

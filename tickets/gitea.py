@@ -47,7 +47,7 @@ class Gitea:
         return [each["body"] for each in self.session.get(f"{self.issue}/comments")]
 
     def comment(self, lines: list[str]) -> None:
-        """A fence longer than any in the text holds markup. Mentions are found even there, so they are broken."""
+        """Post the lines in a code fence. Gitea finds @mentions even there, so a word joiner breaks them."""
         text = re.sub(r"(?<![^\s(\[])@", "@\u2060", "\n".join(lines))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         self.session.send("POST", f"{self.issue}/comments", json={"body": f"{fence}text\n{text}\n{fence}"})

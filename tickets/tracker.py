@@ -33,7 +33,7 @@ class Attachment:
 
 
 class Tracker(Protocol):
-    """Making one logs in and finds the ticket."""
+    """One ticket in a tracker. The constructor logs in and finds the ticket."""
 
     def limit(self) -> int | None:
         """The largest file, in bytes, if the tracker says."""
@@ -53,7 +53,7 @@ class Tracker(Protocol):
 
 
 class Unclear(OutsideError):
-    """The tracker may or may not have done it."""
+    """A write failed in a way that leaves it unknown whether the tracker applied it."""
 
 
 def credential(name: str) -> str:
@@ -99,7 +99,7 @@ class Session:
         self._client.close()
 
     def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """A write is sent again only after 429, which says that it was not done."""
+        """Send a request, with retries. A write is retried only after status 429, which means it was not applied."""
         request, failure = f"{method} {self.base}{path}", ""
         for attempt in range(TRIES):
             try:

@@ -43,7 +43,7 @@ def _words(name: str) -> list[str]:
 
 
 def _best(names: list[str], words: tuple[str, ...]) -> list[str]:
-    """The names that have the earliest of `words`; among them, those that end in it."""
+    """The names that contain the first of `words` to match any name, preferring those that end in it."""
     for word in words:
         if having := [name for name in names if word in _words(name)]:
             return [name for name in having if _words(name)[-1] == word] or having
@@ -168,7 +168,10 @@ def _time(cells: Cells, names: list[str]) -> tuple[Entry, np.ndarray | None]:
 
 
 def _leaks(features: dict[str, Any], positive: np.ndarray, time: np.ndarray | None) -> dict[str, str]:
-    """As the gate judges them, and like the gate without the last fifth of the rows."""
+    """Features whose AUC alone suggests target leakage, each with its reason.
+
+    Like the target-exclusion gate, this leaves out the last fifth of the rows.
+    """
     rows = (np.arange(len(positive)) if time is None else np.argsort(time, kind="stable"))[: int(0.8 * len(positive))]
     if min(positive[rows].sum(), (~positive[rows]).sum()) < 4:
         return {}

@@ -25,7 +25,7 @@ def inference(context: Context) -> Iterator[None]:
 
 
 def side_by_side(context: Context, work: Callable[[T], object], items: list[T]) -> list:
-    """On a CPU each item has one core to itself, so results do not depend on the number of cores."""
+    """Map `work` over `items`. On a CPU each runs in one thread, so results do not depend on the number of cores."""
 
     def run_one(item: T) -> object:
         with inference(context):
@@ -45,7 +45,7 @@ def side_by_side(context: Context, work: Callable[[T], object], items: list[T]) 
 def in_chunks(
     context: Context, work: Callable[[slice], np.ndarray], rows: int, *, cpu_rows: int, row_bytes: int
 ) -> np.ndarray:
-    """`work` on each chunk, joined. On a GPU a chunk is sized from free memory, and halves on running out."""
+    """Concatenate `work` over chunks of rows. On a GPU a chunk is sized from free memory, and halved if it runs out."""
     size = cpu_rows
     if context.device != "cpu":
         size = int(np.clip(GPU_SHARE * torch.cuda.mem_get_info()[0] // row_bytes, 1, rows))

@@ -1,7 +1,7 @@
-"""Faster float32 kernels for AMD processors, swapped in under the libraries' own layers.
+"""Faster float32 linear layers and attention for AMD processors, swapped in under TabICL and TabPFN.
 
-torch sends float32 products to MKL, which uses narrower vectors on them than oneDNN, also in torch, does.
-On Intel's, torch's own kernels are the faster: its attention by nearly two to one.
+torch sends float32 matrix products to MKL, which uses narrower vector instructions on AMD than oneDNN does.
+On Intel processors torch's own kernels are faster: its attention by nearly two to one.
 """
 
 import platform
@@ -38,7 +38,7 @@ def linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def attention(query: Tensor, key: Tensor, value: Tensor, *others: Any, **options: Any) -> Tensor:
-    """Attention to a long context, head by head. Heads that share their keys are done as one."""
+    """Scaled dot-product attention for long contexts, one head at a time. Heads that share keys run together."""
     no_options = not any(
         torch.is_tensor(each) or each for each in (*others, *(v for k, v in options.items() if k != "enable_gqa"))
     )
@@ -56,7 +56,7 @@ def attention(query: Tensor, key: Tensor, value: Tensor, *others: Any, **options
 
 
 class FastKernels(TorchFunctionMode):
-    """In force only in the thread that enters it."""
+    """Swaps in `linear` and `attention`, only in the thread that enters it."""
 
     def __torch_function__(self, func: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         swapped = {functional.linear: linear, functional.scaled_dot_product_attention: attention}.get(func, func)

@@ -26,7 +26,7 @@ class Member:
 
 
 def _as_product(rotate: Callable[[Tensor], Tensor], device: str) -> Callable[[Tensor], Tensor]:
-    """The library's rotary encoding makes seven passes over its input. It is linear, so one product does the same."""
+    """Rotary position encoding as one matrix product. It is linear, and the library's version takes seven passes."""
 
     @lru_cache
     def matrices(positions: int, width: int) -> Tensor:

@@ -20,7 +20,7 @@ CHUNK_FLOATS = 256 * 192  # rows times width: a narrow model takes more rows, si
 
 
 def classifier(context: Context, kind: type[TabPFNClassifier], fit_mode: str) -> Any:
-    """The library's estimator, fitted. The fingerprint feature is off: it turns float noise into other scores."""
+    """A fitted TabPFN estimator. Its row-hash (fingerprint) feature is off: rounding noise would change scores."""
     with context.checkpoint_file() as path:
         return kind(
             n_estimators=context.members,

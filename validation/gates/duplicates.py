@@ -1,4 +1,4 @@
-"""No record stands in two windows."""
+"""Gate: no id or duplicate row appears in two windows."""
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ def check(inputs: GateInputs) -> list[Check]:
 
 
 def _repeats(hashes: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, int]:
-    """Which rows have a twin in an earlier window, and how many distinct values there are."""
+    """A mask of the rows whose hash appears in an earlier window, and the number of distinct hashes."""
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     rows = np.flatnonzero(pd.Series(hashes, copy=False).isin(repeated).to_numpy() & (window >= 0))

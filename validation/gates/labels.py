@@ -1,4 +1,4 @@
-"""Enough of both classes in every window that is used."""
+"""Gate: every window in use has enough rows of both classes."""
 
 import numpy as np
 import pandas as pd

@@ -50,7 +50,7 @@ def check(inputs: GateInputs) -> list[Check]:
 
 
 def _limit(expected: SuiteEntry) -> str:
-    """Bounds as they are. Sets and patterns may name customers, so a digest stands for them."""
+    """The expectation's arguments as text. Sets and patterns may name customers, so only their digests are shown."""
     rest = {key: value for key, value in expected.arguments.items() if not key.startswith("column")}
     return ", ".join(
         f"{key} {value if isinstance(value, int | float) else '#' + sha256(repr(value).encode())[:8]}"

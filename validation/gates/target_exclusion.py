@@ -1,4 +1,4 @@
-"""No feature gives the label away. Only rows before the holdout are looked at."""
+"""Gate: no feature leaks the target. Only rows before the holdout are used."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Nothing is learnt from the future."""
+"""Gate: windows, folds and labels are in time order, so no fit sees the future."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,4 +1,7 @@
-"""Whether scores may be read as probabilities, at a prevalence where ten equal bins say nothing."""
+"""Calibration of predicted probabilities for rare events, with bins that narrow toward the highest scores.
+
+`positive` (y, bool), `probability` (p) and `weight` (w) have shape (rows,).
+"""
 
 from itertools import pairwise
 
@@ -19,7 +22,7 @@ MIN_BIN_ROWS = 20
 
 
 def losses(positive: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's squared error and log loss."""
+    """Each row's Brier loss (p − y)² and log loss −y ln p − (1 − y) ln(1 − p), both of shape (rows,)."""
     tiny = np.finfo(np.float64).eps
     return (probability - positive) ** 2, -np.log(np.clip(np.where(positive, probability, 1 - probability), tiny, 1))
 
@@ -27,6 +30,7 @@ def losses(positive: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, n
 def observed_over_expected(
     positive: np.ndarray, probability: np.ndarray, weight: np.ndarray, clusterings: Clusterings
 ) -> Estimate | None:
+    """The O/E ratio Σwy / Σwp, with a cluster-robust Wilson interval. None if the scores expect no positives."""
     expected = (weight * probability).sum()
     if expected <= 1e-200:
         return None
@@ -49,6 +53,16 @@ def calibration(
     *,
     tolerance: float,
 ) -> Calibration:
+    """The reliability table and the summary measures of calibration.
+
+    - slope: b in the logistic regression logit P(y) = a + b logit(p).
+    - intercept (calibration-in-the-large): a, with b fixed at 1.
+    - ece (expected calibration error): the weighted mean over bins of |observed rate − mean p|.
+    - Brier score = miscalibration − discrimination + uncertainty, by isotonic regression (the CORP decomposition).
+    - skill (Brier skill score): 1 − Brier score / uncertainty, where uncertainty = prevalence × (1 − prevalence).
+
+    `ranked` holds the same rows. `tolerance` is the factor by which O/E and the slope may differ from 1.
+    """
     members = _bin_members(ranked)
     bins, bonferroni = [], []
     for rows in members:
@@ -94,7 +108,7 @@ def _bin_members(ranked: RankedScores) -> list[np.ndarray]:
 
 
 def _isotonic_brier(ranked: RankedScores) -> float:
-    """The Brier score after the best monotone recalibration."""
+    """The Brier score after isotonic regression, the best monotone recalibration."""
     sizes, positives = np.diff(ranked.alerts, prepend=0), np.diff(ranked.caught, prepend=0)
     sizes = np.maximum(sizes, 1e-300)
     fitted = isotonic_regression(positives / sizes, weights=sizes, increasing=False).x
@@ -104,7 +118,7 @@ def _isotonic_brier(ranked: RankedScores) -> float:
 def _coefficient(
     design: np.ndarray, offset: np.ndarray | float, positive: np.ndarray, weight: np.ndarray, clusterings: Clusterings
 ) -> Estimate | None:
-    """The last coefficient of a logistic fit, with a sandwich error."""
+    """The last coefficient of a logistic regression, with a cluster-robust (sandwich) interval."""
     coefficients = fit_logistic(design, positive.astype(np.float64), weight, offset=offset)
     if coefficients is None:
         return None
@@ -118,7 +132,11 @@ def _coefficient(
 def _reading(
     ratio: Estimate | None, slope: Estimate | None, bins: list[Bin], strict: list[Estimate], tolerance: float
 ) -> tuple[Reading, str]:
-    """`no` needs an error beyond both noise and tolerance. `yes` needs intervals narrow enough to have shown one."""
+    """Whether the scores can be read as probabilities, and why.
+
+    `no`: an error is both significant and beyond `tolerance`. `yes`: the intervals are narrow enough to have shown
+    such an error. Otherwise `unproven`. `strict` holds each bin's Bonferroni-corrected interval.
+    """
     if ratio is None:
         return "no", "the scores expect no positives at all"
 

@@ -1,4 +1,4 @@
-"""From a standard error to an interval, and standard errors of ratios under clustering."""
+"""Confidence intervals, and cluster-robust standard errors of weighted means."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,32 +10,38 @@ from ...evidence.record.base import Estimate
 
 ALPHA = 0.05
 Clusterings = Sequence[np.ndarray | None]
-"""Ways of grouping rows into independent units: codes from zero, or None for each row alone."""
+"""Ways to group rows into independent clusters (units): codes from 0, of shape (rows,), or None for single rows."""
 
 
 @dataclass(frozen=True)
 class Spread:
-    """A value with, for each clustering, its standard error and its effective number of units."""
+    """An estimate with its standard errors and effective numbers of clusters, both of shape (clusterings,)."""
 
     value: float
     errors: np.ndarray
     units: np.ndarray
 
     def quantile(self, probability: float) -> np.ndarray:
+        """Student's t quantile for each clustering, with max(units − 1, 1) degrees of freedom."""
         return special.stdtrit(np.maximum(self.units - 1, 1), probability)
 
     def symmetric(self, alpha: float = ALPHA) -> Estimate:
+        """The t interval, value ± t × standard error, under the clustering that makes it widest."""
         half_width = float((self.quantile(1 - alpha / 2) * self.errors).max())
         return Estimate(value=self.value, low=self.value - half_width, high=self.value + half_width)
 
     def positive(self) -> Estimate:
-        """Symmetric in the logarithm, for a figure that cannot be negative."""
+        """The t interval on the log scale (delta method): value × exp(± t × standard error / value)."""
         half_width = self.symmetric().high - self.value
         factor = float(np.exp(min(half_width / self.value, 20))) if self.value > 0 else 1.0
         return Estimate(value=self.value, low=self.value / factor, high=self.value * factor)
 
     def share(self, alpha: float = ALPHA) -> Estimate:
-        """Wilson's interval, at the sample size whose binomial error equals ours. The widest clustering wins."""
+        """The Wilson score interval for a proportion p, under the clustering that makes it widest.
+
+        (p + t²/2n ± t √(p(1 − p)/n + t²/4n²)) / (1 + t²/n), at the effective sample size n = p(1 − p) / error².
+        Where p is 0 or 1, or the error is 0, n is the effective number of clusters.
+        """
         p = min(max(self.value, 0.0), 1.0)
         informative = (self.errors > 1e-12) & (1e-9 < p < 1 - 1e-9)
         size = np.where(informative, p * (1 - p) / np.maximum(self.errors, 1e-12) ** 2, self.units)
@@ -50,11 +56,12 @@ class Spread:
 
 
 def by_unit(values: np.ndarray, codes: np.ndarray | None) -> np.ndarray:
+    """Sum `values`, of shape (rows,), within each cluster. Without `codes`, each row is its own cluster."""
     return values if codes is None else np.bincount(codes, values)
 
 
 def effective_units(weight: np.ndarray, clusterings: Clusterings) -> np.ndarray:
-    """Kish's effective count of the units that carry `weight`."""
+    """Kish's effective sample size (ΣW)² / ΣW², where W is a cluster's total weight. Shape (clusterings,)."""
     return np.array([weight.sum() ** 2 / np.square(by_unit(weight, codes)).sum() for codes in clusterings])
 
 
@@ -63,7 +70,10 @@ def subset(clusterings: Clusterings, rows: np.ndarray) -> Clusterings:
 
 
 def weighted_mean(values: np.ndarray, weight: np.ndarray, clusterings: Clusterings) -> Spread | None:
-    """R = Σwv / Σw, with the error √Σ_units(Σ w(v − R))² / Σw that resampling whole units tends to."""
+    """The weighted mean R = Σwv / Σw of arrays of shape (rows,), or None if no row has weight.
+
+    Its cluster-robust (linearised) standard error is √(Σ over clusters of (Σ w(v − R))²) / Σw.
+    """
     total = weight.sum()
     if total <= 0:
         return None
@@ -74,7 +84,7 @@ def weighted_mean(values: np.ndarray, weight: np.ndarray, clusterings: Clusterin
 
 
 def share(hit: np.ndarray, weight: np.ndarray, clusterings: Clusterings, alpha: float = ALPHA) -> Estimate | None:
-    """The weighted share of rows that are hits, or None where no row has weight."""
+    """The weighted proportion Σ w × hit / Σw with its Wilson interval, or None if no row has weight."""
     spread = weighted_mean(hit, weight, clusterings)
     return spread.share(alpha) if spread else None
 

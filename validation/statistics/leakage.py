@@ -1,4 +1,4 @@
-"""How well one column alone tells the classes apart."""
+"""Screening for target leakage: how well one column alone separates the classes. Inputs have shape (rows,)."""
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,10 @@ Classes = tuple[np.ndarray, np.ndarray]
 
 
 def single_feature_auc(column: pd.Series, positive: np.ndarray) -> float:
-    """The best out-of-sample AUC by blankness, category, value, or nearness to positives' values.
+    """The best ROC AUC of four one-feature scores: missingness, target encoding, the value, and nearest positive.
 
-    The rows are cut in two at the middle positive. Each half is judged by what the other half taught.
+    The rows are split in time at the middle positive. Target encoding and nearest positive are fitted on each half
+    and scored on the other (two-fold cross-validation). If a half has no negatives, all rows serve for both.
     """
     blank = column.isna().to_numpy()
     by_blankness = 0.5 + abs(blank[positive].mean() - blank[~positive].mean()) / 2
@@ -35,12 +36,14 @@ def single_feature_auc(column: pd.Series, positive: np.ndarray) -> float:
 
 
 def _monotone(classes: Classes) -> float:
+    """The ROC AUC of the value itself: Mann–Whitney U / (positives × negatives), with ties counted as half."""
     positives, negatives = classes
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / 2 / len(negatives))
 
 
 def _by_category(codes: np.ndarray, positive: np.ndarray, fit: slice, test: slice) -> float:
+    """The ROC AUC on `test` of target encoding, (positives + prevalence) / (rows + 1), fitted on `fit`."""
     size = codes.max() + 1
     rates = (np.bincount(codes[fit], positive[fit], size) + positive[fit].mean()) / (
         np.bincount(codes[fit], minlength=size) + 1
@@ -49,7 +52,10 @@ def _by_category(codes: np.ndarray, positive: np.ndarray, fit: slice, test: slic
 
 
 def _by_nearness(fit: Classes, test: Classes) -> float:
-    """Score a value by the share of positives between it and the nearest positive, on its better side."""
+    """The ROC AUC on `test` of a nearest-neighbour score fitted on `fit`.
+
+    A value scores the share of positives between it and the nearest positive, below or above, whichever is higher.
+    """
     anchors, counts = np.unique(fit[0], return_counts=True)
     # Evenly spaced ranks of the negatives stand for all of them, to within 1 in 20,000 of AUC.
     values = np.r_[test[0], test[1][:: max(len(test[1]) // 20_000, 1)]]
@@ -63,7 +69,7 @@ def _by_nearness(fit: Classes, test: Classes) -> float:
 
 
 def pure_pocket(column: pd.Series, positive: np.ndarray) -> int:
-    """The most rows that are all positive: in one category, among the blanks, or at one end of the range."""
+    """The size of the largest all-positive group: one category, the blanks, or one end of the range."""
     if isinstance(column.array, pd.Categorical):
         codes = column.array.codes.astype(np.int64) + 1
         rows, positive_rows = np.bincount(codes), np.bincount(codes, positive)

@@ -9,7 +9,7 @@ MIN_SLOPE = 1e-3
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:
-    """Finite at 0 and 1, and still strictly increasing, which clipping is not."""
+    """The logit, ln((p + ε) / (1 − p + ε)) with ε = 1e-9. Unlike clipping, ε keeps it strictly increasing."""
     return np.log(probability + 1e-9) - np.log(1 - probability + 1e-9)
 
 
@@ -20,7 +20,12 @@ def are_probabilities(score: np.ndarray) -> bool:
 def fit_logistic(
     design: np.ndarray, target: np.ndarray, weight: np.ndarray, *, offset: np.ndarray | float = 0.0, ridge: float = 0.0
 ) -> np.ndarray | None:
-    """Damped Newton steps, in float64. The first column is the unpenalised intercept. None if no optimum exists."""
+    """Weighted ridge logistic regression by Newton's method with step halving. None if it does not converge.
+
+    Minimises Σ w (ln(1 + exp(m)) − y m) + ridge × |b[1:]|² / 2, where m = design @ b + offset.
+    `design` has shape (rows, columns), and its first column is the unpenalised intercept. `target` (y, from 0 to 1)
+    and `weight` (w) have shape (rows,). The result b has shape (columns,).
+    """
     penalty = np.r_[0, np.full(design.shape[1] - 1, ridge)]
 
     def loss(at: np.ndarray) -> tuple[float, np.ndarray]:
@@ -51,6 +56,7 @@ def fit_logistic(
 
 
 def with_intercept(*columns: np.ndarray) -> np.ndarray:
+    """The design matrix of shape (rows, 1 + columns), whose first column is all ones."""
     return np.array([np.ones(len(columns[0])), *columns]).T
 
 
@@ -66,7 +72,11 @@ class Sigmoid:
 
 
 def fit_sigmoid(margin: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> Sigmoid:
-    """Platt's method, with the slope kept positive so that calibration never turns a ranking round."""
+    """Platt scaling of `margin`, with the slope kept positive so that the ranking is never reversed.
+
+    A logistic regression on the smoothed targets (P + 1) / (P + 2) for positives and 1 / (N + 2) for negatives,
+    where P and N are the classes' total weights. All three arrays have shape (rows,).
+    """
     weight = weight / weight.min() if weight.min() < 1 else weight
     positives, negatives = weight[positive].sum(), weight[~positive].sum()
     target = np.where(positive, (positives + 1) / (positives + 2), 1 / (negatives + 2))

@@ -14,7 +14,11 @@ _SLACK = 1 - 1e-12  # sums of weights that should equal a target may fall just s
 
 @dataclass(frozen=True)
 class RankedScores:
-    """Running totals at each distinct score, from the highest down. A row alerts if its score is at least the cut."""
+    """Cumulative totals at each distinct score, highest first. A row alerts if its score is at least the threshold.
+
+    `cuts` (the thresholds), `alerts` (weighted TP + FP), `caught` (weighted TP) and `rows` (the unweighted count)
+    have shape (distinct scores,). `order`, of shape (rows,), sorts the rows by descending score.
+    """
 
     cuts: np.ndarray
     alerts: np.ndarray
@@ -32,17 +36,18 @@ class RankedScores:
         )
 
     def reaching(self, recall: float | np.ndarray) -> np.ndarray:
+        """The index of the highest threshold whose recall, TP / positives, is at least `recall`."""
         return np.asarray(np.searchsorted(self.caught, recall * self.caught[-1] * _SLACK))
 
     def threshold(self, plan: ThresholdPlan) -> float:
-        """The highest cut that meets the recall target, or the lowest that keeps to the alert budget."""
+        """The highest threshold that meets the recall target, or the lowest that stays within the alert rate."""
         if not plan.alert_rate:
             return float(self.cuts[self.reaching(plan.recall_target)])
         affordable = np.searchsorted(self.alerts * _SLACK, plan.alert_rate * self.alerts[-1], side="right")
         return float(self.cuts[affordable - 1] if affordable else np.nextafter(self.cuts[0], np.inf))
 
     def hindsight(self) -> list[HindsightCut]:
-        """A queue that ends inside a tie takes the tie's positives in proportion."""
+        """Precision and recall at fixed recalls and queue sizes (precision at k), interpolated within tied scores."""
         total = self.alerts[-1]
         sizes = {f"{recall:.0%} recall": float(self.alerts[self.reaching(recall)]) for recall in (0.8, 0.9)}
         sizes |= {f"top {size:,}": float(size) for size in (100, 500, 1000) if size <= total}
@@ -56,7 +61,7 @@ class RankedScores:
         ]
 
     def curve(self, name: str) -> Series:
-        """Precision at a fixed grid of recalls, so that its size does not depend on the rows."""
+        """The precision-recall curve on a fixed grid of recalls, so that its size does not grow with the rows."""
         at = np.unique(self.reaching(np.linspace(0, 1, CURVE_POINTS + 1)[1:]))
         recall, precision = self.caught[at] / self.caught[-1], self.caught[at] / self.alerts[at]
         return Series(name=name, x=recall.round(4).tolist(), y=precision.round(4).tolist())

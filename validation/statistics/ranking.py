@@ -18,7 +18,7 @@ _BLOCK = 250
 
 
 def _slots(positive: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, int]:
-    """Three slots a level, from the top: negatives above it, negatives tied with it, and its positives."""
+    """Each row's bin, and the number of bins. A level has three: negatives above it, tied negatives, positives."""
     levels = np.unique(score[positive])
     below = np.searchsorted(levels, score, side="right")
     tied = levels[np.maximum(below - 1, 0)] == score
@@ -26,7 +26,7 @@ def _slots(positive: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """AP = Σ Δrecall × precision, and AUC = P(positive outranks negative) + P(tie) / 2, for each column."""
+    """Average precision and ROC AUC from the bins' total weights, of shape (bins,) or (bins, draws)."""
     above, tied, level_positives = totals[:-1:3], totals[1::3], totals[2::3]
     true_positives, false_positives = level_positives.cumsum(0), (above + tied).cumsum(0)
     positives, negatives = true_positives[-1], false_positives[-1] + totals[-1]
@@ -40,7 +40,11 @@ def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def average_precision_and_auc(
     positive: np.ndarray, score: np.ndarray, weight: np.ndarray | None = None
 ) -> tuple[float, float]:
-    """Average precision and ROC AUC of rows that include both classes."""
+    """Average precision and ROC AUC. The arrays have shape (rows,), and must include both classes.
+
+    AP = Σ (increase in recall × precision) over the distinct scores, without interpolation.
+    AUC = P(a positive scores above a negative) + P(they tie) / 2.
+    """
     slots, size = _slots(positive, score)
     average_precision, auc = _from_totals(np.bincount(slots, weight, size))
     return float(average_precision), float(auc)
@@ -48,7 +52,7 @@ def average_precision_and_auc(
 
 @dataclass(frozen=True)
 class Resampled:
-    """A figure, and its value in every draw: one row a clustering. Subtracting two keeps them paired."""
+    """A metric and its bootstrap replicates, of shape (clusterings, draws). A difference of two is paired."""
 
     value: float
     draws: np.ndarray
@@ -64,7 +68,7 @@ class Resampled:
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Labelled rows and one fixed set of draws, shared by every score that is judged on them."""
+    """A paired cluster bootstrap: every score is evaluated on the same resamples of the same labelled rows."""
 
     positive: np.ndarray
     weight: np.ndarray
@@ -74,9 +78,9 @@ class Bootstrap:
 
     @cached_property
     def draws(self) -> list[tuple[np.ndarray, list[np.ndarray]]]:
-        """For each clustering: each row's group, and blocks of how often each draw takes each group.
+        """For each clustering: each row's group, shape (rows,), and blocks of resample counts, shape (groups, draws).
 
-        Units are dealt at random into at most MAX_GROUPS groups. Groups of independent units are independent,
+        Clusters are assigned at random to at most MAX_GROUPS groups. Groups of independent clusters are independent,
         so this keeps every row and the variance, and bounds the cost of a draw.
         """
         random = np.random.RandomState(self.seed)  # its stream is frozen, so later releases recompute the same

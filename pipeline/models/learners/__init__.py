@@ -1,4 +1,4 @@
-"""Learners. Each is a module with the names of `Learner`; the search and the fits treat them all alike."""
+"""Learners. Each is a module that follows the `Learner` protocol, so tuning and fitting treat them alike."""
 
 import importlib
 import math
@@ -30,7 +30,7 @@ class TrainingRows:
     seed: int
 
     def positive_weight(self, balance: float) -> float:
-        """1, √r or r, where r is negatives over positives."""
+        """The factor on the weights of positive rows: (negatives / positives) ** balance, from weighted counts."""
         return float(self.weight[~self.positive].sum() / self.weight[self.positive].sum()) ** balance
 
 
@@ -39,11 +39,11 @@ class Learner(Protocol):
     USES_GPU: bool
 
     def draw(self, random: np.random.Generator) -> Parameters:
-        """One candidate from the search space."""
+        """Random settings from the search space."""
         ...
 
     def prepare(self, training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
-        """Do what all candidates share. The result fits one, and gives its file and the device that it used."""
+        """Do the work that all trials share, and return a function from settings to (saved model, device used)."""
         ...
 
     def load(self, model: bytes, device: str, threads: int) -> Predict: ...
@@ -65,7 +65,7 @@ def log_uniform(random: np.random.Generator, low: float, high: float) -> float:
 
 
 def draw_boosting(random: np.random.Generator) -> Parameters:
-    """The one search space of all boosted trees."""
+    """Random settings from the search space that all gradient-boosted trees share."""
     return {
         "trees": int(random.integers(200, 900)),
         "max_depth": int(random.integers(2, 7)),

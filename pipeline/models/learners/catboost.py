@@ -13,7 +13,7 @@ USES_GPU = False
 
 
 def draw(random: np.random.Generator) -> Parameters:
-    """The shared space, less the settings that symmetric trees do not have."""
+    """Random boosting settings, without those that CatBoost's symmetric trees lack."""
     drawn = draw_boosting(random)
     return {
         key: value for key, value in drawn.items() if key not in ("min_child_weight", "reg_alpha", "max_delta_step")

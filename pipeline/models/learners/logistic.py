@@ -56,7 +56,7 @@ def draw(random: np.random.Generator) -> Parameters:
 
 
 def _expand(features: np.ndarray, recipe: dict[str, Any]) -> np.ndarray:
-    """An intercept, standardised numbers with their tails drawn in, flags for blanks, and one column a category."""
+    """The design matrix: an intercept, arcsinh of the standardised numbers, missing flags and one-hot categories."""
     numbers = features[:, recipe["numbers"]].astype(np.float64)
     scaled = np.arcsinh(np.nan_to_num((numbers - recipe["mean"]) / recipe["scale"]))
     levels = [features[:, [column]] == np.arange(count) for column, count in recipe["levels"]]

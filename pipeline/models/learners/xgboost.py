@@ -1,4 +1,4 @@
-"""XGBoost, with its bins built once for all candidates."""
+"""XGBoost, with its histogram bins built once for all trials."""
 
 import json
 from collections.abc import Callable
@@ -19,9 +19,10 @@ draw = draw_boosting
 
 
 def _bin_edges(training: TrainingRows) -> Any:
-    """Rows whose distinct values become the bins: a tree's cost grows with columns times bins.
+    """A matrix whose distinct values in each column become XGBoost's histogram bins.
 
-    Half the edges follow the positives, where a rare event needs its resolution. Derived columns get fewer.
+    Half are quantiles of the positives, where a rare event needs resolution, and half of the negatives.
+    Derived columns get fewer, since a tree's cost grows with columns times bins.
     """
     module, raw = arrays(training.device), len(training.categorical)
     edges = []
