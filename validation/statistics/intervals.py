@@ -46,10 +46,8 @@ class Spread:
         informative = (self.errors > 1e-12) & (1e-9 < p < 1 - 1e-9)
         size = np.where(informative, p * (1 - p) / np.maximum(self.errors, 1e-12) ** 2, self.units)
         t2_over_n = self.quantile(1 - alpha / 2) ** 2 / size
-        centre, half_width = (
-            (p + t2_over_n / 2) / (1 + t2_over_n),
-            np.sqrt(t2_over_n * p * (1 - p) + t2_over_n**2 / 4) / (1 + t2_over_n),
-        )
+        centre = (p + t2_over_n / 2) / (1 + t2_over_n)
+        half_width = np.sqrt(t2_over_n * p * (1 - p) + t2_over_n**2 / 4) / (1 + t2_over_n)
         widest = half_width.argmax()
         low, high = centre[widest] - half_width[widest], centre[widest] + half_width[widest]
         return Estimate(value=p, low=float(np.clip(low, 0, p)), high=float(np.clip(high, p, 1)))

@@ -31,9 +31,8 @@ def _from_totals(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     true_positives, false_positives = level_positives.cumsum(0), (above + tied).cumsum(0)
     positives, negatives = true_positives[-1], false_positives[-1] + totals[-1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        average_precision = (
-            level_positives * true_positives / np.maximum(true_positives + false_positives, 1e-30)
-        ).sum(0) / positives
+        alerts = np.maximum(true_positives + false_positives, 1e-30)
+        average_precision = (level_positives * true_positives / alerts).sum(0) / positives
         return average_precision, 1 - (level_positives * (false_positives - tied / 2)).sum(0) / (positives * negatives)
 
 
