@@ -160,10 +160,10 @@ def gitea():
         for step in (["migrate"], ["admin", "user", "create", *user]):
             subprocess.run([*command, *step], check=True, capture_output=True, **options)
         server = subprocess.Popen([*command, "web"], stdout=subprocess.DEVNULL, **options)
+        client = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}/api/v1", auth=("risk", SECRET), trust_env=False, timeout=60
+        )
         try:
-            client = httpx.Client(
-                base_url=f"http://127.0.0.1:{port}/api/v1", auth=("risk", SECRET), trust_env=False, timeout=60
-            )
             for _ in range(300):
                 with contextlib.suppress(httpx.TransportError):
                     client.get("/version")
@@ -176,5 +176,6 @@ def gitea():
             client.post("/repos/risk/models/issues", json={"title": "Approve the model"}).raise_for_status()
             yield client, token
         finally:
+            client.close()
             server.kill()
             server.wait()
