@@ -52,6 +52,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["RISKDOSSIER_HOME"] = scratch
             config = str(write_config(job, Path(scratch)))
-            told = measure([sys.executable, "-c", CHECK, config])
+            estimated = measure([sys.executable, "-c", CHECK, config])
             taken = measure([sys.executable, "-m", "riskdossier", "run", config, "--out", f"{scratch}/out"])
-            print(f"{job:14}", *(f"{told[key]:.3g} for {taken[key]:.3g} {key};" for key in told), flush=True)
+            print(f"{job:14}", *(f"{estimated[key]:.3g} for {taken[key]:.3g} {key};" for key in estimated), flush=True)

@@ -94,7 +94,7 @@ def _require_one_role(named: dict[str, list[str]]) -> None:
     apart = [("target", key) for key in ("time", "id", "entities", "weight", "scores")]
     for one, other in [*apart, ("id", "segments"), ("entities", "segments")]:
         for column in set(named[one]) & set(named[other]):
-            why = " The report prints segments' names, and never an id or an entity." * (other == "segments")
+            why = " The report prints segments' names, and never an id or an entity." if other == "segments" else ""
             raise InputError(f"The column '{column}' is named under both `{one}` and `{other}`. Keep one.{why}")
 
 

@@ -73,8 +73,8 @@ def _download(family: Family) -> Path:
         return Path(hf_hub_download(source.repository, source.file))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         cause = getattr(getattr(error, "response", None), "status_code", None) or type(error).__name__
-        told = f"Cannot fetch the published {family} weights, {source.repository} on Hugging Face ({cause})."
-        raise OutsideError(f"{told} {_choices(family)}") from error
+        problem = f"Cannot fetch the published {family} weights, {source.repository} on Hugging Face ({cause})."
+        raise OutsideError(f"{problem} {_choices(family)}") from error
 
 
 def _choices(family: Family) -> str:

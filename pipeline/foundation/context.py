@@ -84,8 +84,10 @@ class Context:
         except (MemoryError, ImportError, InputError):
             raise
         except Exception as error:  # torch and both libraries raise many kinds for a file that is not theirs
-            told = f"{self.checkpoint.file_name} does not load as a {self.family} classifier ({type(error).__name__})"
-            raise InputError(f"embeddings.{self.family}.weights: {told}. Is it damaged, or another model's?") from error
+            raise InputError(
+                f"embeddings.{self.family}.weights: {self.checkpoint.file_name} does not load as a {self.family} "
+                f"classifier ({type(error).__name__}). Is it damaged, or another model's?"
+            ) from error
 
     def part(self, size: int) -> "Context":
         """About `size` rows from across the context, with both classes."""

@@ -104,8 +104,8 @@ class Cluster:
                     continue
                 yield from ((running.pop(future), future.result()) for future in done)
         except (OSError, self._dask.KilledWorker, CancelledError) as error:
-            told = f"The cluster at {self._address} failed ({type(error).__name__})."
-            raise OutsideError(f"{told} Run again: what was finished is in the cache.") from error
+            problem = f"The cluster at {self._address} failed ({type(error).__name__})."
+            raise OutsideError(f"{problem} Run again: what was finished is in the cache.") from error
 
     def _submit(self, function: Callable, *arguments: Any) -> Any:
         with warnings.catch_warnings():
