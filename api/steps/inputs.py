@@ -63,6 +63,7 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
 def load_and_gate(config: Config, policy: LoadedPolicy, progress: Progress) -> tuple[RunInputs, list[Check]]:
     progress("Reading and gates", 0, 2)
     with expectations.worker_running():
+        machine.software()  # the code as it is at the start, digested while Great Expectations loads
         inputs = load_inputs(config, policy)
         machine.release_freed_memory()
         progress("Reading and gates", 1, 2)

@@ -119,7 +119,7 @@ def _compare_criteria(
             if recorded or any(check.status != "not_assessed" for check in derived):
                 result.compare(f"criteria.{name}", _standing(recorded), _standing(derived), "from its figures")
     result.not_derived += [
-        f"{check.id}: this release judges it otherwise, or not at all"
+        f"{check.id}: this release cannot judge it as it was judged"
         for check in record.criteria
         if check.id not in judged
     ]
