@@ -18,6 +18,8 @@ SCORE_TOLERANCE = 1e-6
 """For every score, with the same numerical packages on the same kind of machine."""
 METRIC_TOLERANCE = 0.02
 """For average precision and ROC AUC, anywhere else: another processor can change which split a tree takes."""
+NOT_IN_THE_DOSSIER = ("expectations.", "environment.lock")
+"""Checks against a file of the bank's own."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def reproduce(
 
     dossier, _ = open_verified(path, trust)
     old = dossier.record
-    if own := [check.id for check in old.blocked if check.id.startswith(("expectations.", "environment.lock"))]:
+    if own := [check.id for check in old.blocked if check.id.startswith(NOT_IN_THE_DOSSIER)]:
         raise InputError(
             f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
         )
@@ -74,6 +76,16 @@ def reproduce(
     faults += [f"the {each.item} weights are not the recorded ones" for each in changes if each.topic == "weights"]
     stopped = [{check.id for check in each.blocked} for each in (old, new)]
     faults += [f"{name} fails in only one of the two runs" for name in sorted(stopped[0] ^ stopped[1])]
+    if alike:  # other code may judge otherwise
+        was, now = (
+            {each.id: f"{each.status} ({each.severity})" for each in (*record.checks, *record.criteria)}
+            for record in (old, new)
+        )
+        faults += [
+            f"{name} is {now.get(name, 'absent')}, not {was.get(name, 'absent')}"
+            for name in was | now
+            if was.get(name) != now.get(name) and not name.startswith(NOT_IN_THE_DOSSIER)
+        ]
     if old.comparison and new.comparison and old.comparison.verdict != new.comparison.verdict:
         faults.append(f"the verdict is {new.comparison.verdict}, not {old.comparison.verdict}")
     frames = (
@@ -83,13 +95,13 @@ def reproduce(
     )
     gaps = []
     for name in (name for name in old.models if name in new.models):
-        was, now = old.models[name].holdout, new.models[name].holdout
+        before, after = old.models[name].holdout, new.models[name].holdout
         aligned = same_rows and frames and len(frames[0]) == len(frames[1])
         gap = Gap(
             name,
             float(np.abs(frames[0][name].to_numpy() - frames[1][name].to_numpy()).max()) if aligned else None,
-            now.average_precision.value - was.average_precision.value,
-            now.roc_auc.value - was.roc_auc.value,
+            after.average_precision.value - before.average_precision.value,
+            after.roc_auc.value - before.roc_auc.value,
         )
         gaps.append(gap)
         figures = max(abs(gap.average_precision), abs(gap.roc_auc))

@@ -3,18 +3,25 @@
 from ..evidence.record import Assessment
 from ..evidence.record.judgements import AnalysisUsed
 
-# These three are no analyses, but have versions for the same reason.
+# These are no analyses, but have versions for the same reason.
 GATES = AnalysisUsed(id="gates", version=1, criteria=[])
 """Raise it when a gate's severity changes."""
 FINDINGS = AnalysisUsed(id="findings", version=1, criteria=[])
 """Raise it when the same checks and policy would give other findings, ratings or waivers."""
 DEFAULT_POLICY = AnalysisUsed(id="default-policy", version=1, criteria=[])
 """Raise it when a value in the default policy changes."""
-OTHER_METHODS = (GATES, FINDINGS, DEFAULT_POLICY)
+ROLES = AnalysisUsed(id="roles", version=1, criteria=[])
+"""Raise it when the same config and tuning would give another candidate or incumbent."""
+OTHER_METHODS = (GATES, FINDINGS, DEFAULT_POLICY, ROLES)
 
 # Format 1 began without the list `analyses`. Its records used these, each in version 1. This never changes.
 _FROM_THE_START = {
-    "gates": [],
+    "gates": [  # those that every run has, whatever its config
+        *("schema.times", "schema.labels", "schema.finite", "schema.empty-columns", "labels.positives", "labels.rare"),
+        *("target-exclusion.target", "target-exclusion.single-feature", "target-exclusion.pure-pocket"),
+        *("time-order.windows", "time-order.label-delay", "duplicates.ids", "duplicates.twins", "environment.lock"),
+    ],
+    "roles": [],
     "findings": [],
     "default-policy": [],
     "ranking": ["performance.direction", "performance.skill"],

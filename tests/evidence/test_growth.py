@@ -54,6 +54,7 @@ def test_a_criterion_that_is_added_fails_no_stored_dossier(monkeypatch, check):
         monkeypatch, "floors", rules=(*floors.rules, NEW), judge=lambda *given: [*floors.judge(*given), check]
     )
     assert result.state == "approved" and result.recomputed > 500
+    assert f"{NEW.id}: this release judges it, and the record does not" in result.not_recomputed
 
 
 def test_a_method_that_changes_is_named_and_the_rest_is_still_derived(monkeypatch):
@@ -173,8 +174,9 @@ checked = riskdossier.verify(out, recompute=True), old
 print(json.dumps([[each.state, each.not_recomputed] for each in checked]))"""
     done = python(code, tmp_path / "c.yml", tmp_path / "out", STORED, PYTHONPATH=str(package.parent))
     assert done.returncode == 0, done.stderr
-    (new_state, not_derived), (stored_state, _) = json.loads(done.stdout)
+    (new_state, not_derived), (stored_state, lacking) = json.loads(done.stdout)
     assert (new_state, stored_state) == ("unsubmitted", "approved") and "granularity" not in str(not_derived)
+    assert "granularity: this release has it, and the record does not" in lacking
     record, holdout = Dossier(tmp_path / "out").record, payments()[2400:]
     assert record.results["granularity"] == {"distinct_scores": holdout.old.nunique()}
     assert "score.granularity" in [check.id for check in record.criteria]

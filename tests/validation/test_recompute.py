@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import riskdossier
-from support import SUPPLIED, cli, payments, quick_run, reseal, rewrite, settings
+from support import COMPACT, SUPPLIED, cli, payments, quick_run, reseal, rewrite, settings
 
 WAIVER = {"owner": "Model Risk", "reason": "Known", "expires": "2999-01-01"}
 FLOOR = "performance.average-precision"
@@ -109,6 +109,11 @@ def hide_the_results(record):
     record.update(models={}, criteria=[], findings=[], diagnostics=None, comparison=None)
 
 
+def drop_the_comparison(record):
+    record["comparison"] = None
+    record["criteria"].remove(entries(record, "performance.comparison", "criteria")[0])
+
+
 FORGERIES = {
     "a lowered finding": (lower(FLOOR, "findings"), f"findings.{FLOOR}.severity is low"),
     "its criterion too": (lower(FLOOR, "findings", "criteria"), f"criteria.{FLOOR} is failed (low)"),
@@ -131,7 +136,12 @@ FORGERIES = {
     "a kinder title": (lambda record: record["findings"][0].update(title="All is well"), ".title is All is well"),
     "another order": (lambda record: record["findings"].reverse(), "not in their order"),
     "no results": (hide_the_results, "name different models"),
-    "another incumbent": (lambda record: record["comparison"].update(incumbent="nobody"), "name different models"),
+    "another incumbent": (lambda record: record["comparison"].update(incumbent="nobody"), "other models than it has"),
+    "no comparison": (drop_the_comparison, "comparison.incumbent is absent"),
+    "the default policy's name": (lambda record: record["config"].update(policy=None), "config.policy"),
+    "a dropped gate": (lambda record: record["checks"].pop(1), "the gate schema.labels"),
+    "no drift figures": (lambda record: record["drift"].update(features=[]), "drift.features is 0 entries"),
+    "an earlier day": (lambda record: record["run"].update(started="2020-01-01T00:00:00Z"), "run.started"),
 }
 
 
@@ -145,7 +155,7 @@ def test_a_resealed_judgement_is_caught(breached, forgery):
 
 def test_honest_ratings_and_waivers_pass_and_what_was_not_derived_is_named(breached):
     status, said = cli("verify", rewrite(breached, lambda _: None), "--recompute")
-    assert status == 0 and "not derived again: feature-drift" in said and "not derived again: gates" in said
+    assert status == 0 and "base-rate, feature-drift" in said and "not derived again: gates" in said
     assert "not derived again: policy" not in said and "not derived again: ranking" not in said
 
 
@@ -155,6 +165,40 @@ def test_the_default_policy_has_no_waivers(dossier):
         record["policy"]["values"]["waivers"] = [{"finding": record["findings"][-1]["id"], **WAIVER}]
 
     assert "policy.values.waivers" in riskdossier.verify(rewrite(dossier, waive_the_first), recompute=True).faults[0]
+
+
+def test_compact_weights_cannot_pass_as_published(tmp_path):
+    def publish(record):
+        record["weights"]["tabicl"]["kind"] = "published"
+
+    config = settings(tmp_path, embeddings={"tabicl": COMPACT["tabicl"]}, tuning={"candidates": 1, "folds": 1})
+    folder = rewrite(quick_run(config, tmp_path / "out").path, publish)
+    assert "weights.tabicl.kind is published" in riskdossier.verify(folder, recompute=True).faults[0]
+
+
+def test_a_gate_that_was_made_to_pass_does_not_reproduce(breached, _breached):
+    def pass_a_gate(record):
+        entries(record, "schema.empty-columns", "checks")[0]["status"] = "passed"
+        record["findings"].remove(entries(record, "schema.empty-columns", "findings")[0])
+
+    table = _breached.parent / "table.parquet"
+    assert riskdossier.reproduce(breached, data=table).ok
+    result = riskdossier.reproduce(rewrite(breached, pass_a_gate), data=table)
+    assert result.faults == ["schema.empty-columns is warning (medium), not passed (medium)"]
+
+
+def test_a_finding_that_closes_under_another_method_moves_the_bar(breached, tmp_path):
+    def by_a_later_method(name):
+        def change(record):
+            entries(record, name, "analyses")[0]["version"] += 1
+            entries(record, FLOOR, "criteria")[0]["status"] = "passed"
+            record["findings"].remove(entries(record, FLOOR, "findings")[0])
+
+        return riskdossier.diff(breached, rewrite(shutil.copytree(breached, tmp_path / name), change)).changes
+
+    own, other = by_a_later_method("floors"), by_a_later_method("studies")
+    assert [each.item for each in own.bar] == ["floors"] and own.review
+    assert not other.bar and [(each.topic, each.item) for each in other.inputs] == [("method", "studies")]
 
 
 def test_another_policy_file_is_caught(breached):

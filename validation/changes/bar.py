@@ -1,7 +1,9 @@
 """Was the bar moved? A limit loosened, a check removed, a waiver added."""
 
 from ...evidence.record import Assessment
+from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change
+from ..claims import claims
 from ..policy import direction, recorded_policy
 from .inputs import differences, flatten, model_source
 
@@ -56,6 +58,9 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
         if name != "environment.device" and not reworded_only:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
+    by_method, neutral = _changed_methods(old, new)
+    lowered, others = lowered + by_method, others + neutral
+
     if old.diagnostics and new.diagnostics:
         for what, used, kept in (
             ("intervals that allow for", old.diagnostics.resampled_by, new.diagnostics.resampled_by),
@@ -74,3 +79,19 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if eased:
         lowered.append(Change(topic="loosened limit", item="threshold", old=old.threshold_rule, new=new.threshold_rule))
     return lowered, others
+
+
+def _changed_methods(old: Assessment, new: Assessment) -> tuple[list[Change], list[Change]]:
+    """Analyses in another version: those under which a finding closed or became milder, and the rest."""
+    before, after = claims(old), claims(new)
+    ratings = {finding.id: SEVERITIES.index(finding.severity) for finding in new.findings}
+    milder = {
+        each.id for each in old.findings if ratings.get(each.id, len(SEVERITIES)) > SEVERITIES.index(each.severity)
+    }
+    eased, others = [], []
+    for name in (name for name in before if name in after and before[name].version != after[name].version):
+        change = Change(
+            topic="method", item=name, old=f"version {before[name].version}", new=f"version {after[name].version}"
+        )
+        (eased if milder & set(before[name].criteria) else others).append(change)
+    return eased, others

@@ -10,14 +10,17 @@ from pydantic_core import to_jsonable_python
 from ...core.config import Config
 from ...core.model_key import ModelKey
 from ...core.settings import read_stored
+from ...core.text import listed
 from ...evidence.record import Record
 from ...evidence.record.judgements import AnalysisUsed, Check
+from ...evidence.record.results import Diagnostics
 from ..analyses import ANALYSES
 from ..analysis import Analysis, AnalysisInputs, EvaluationPlan, Unavailable
+from ..claims import ROLES
 from ..evaluation import Evaluation, evaluate
 from ..freezing import operating_point
 from ..policy import recorded_policy
-from ..roles import Roles
+from ..roles import Roles, choose_roles
 from ..score_table import ScoreTable, holdout_digest
 from .result import Recomputation
 
@@ -26,12 +29,22 @@ def recompute_figures(
     record: Record, scores: bytes, claimed: Mapping[str, AnalysisUsed], result: Recomputation
 ) -> None:
     config = read_stored(Config, record.config, "the dossier's config")
-    table, plan = ScoreTable.from_bytes(scores, config.seed), _plan(record, config)
-    named = {plan.roles.candidate, plan.roles.incumbent or plan.roles.candidate} if plan else set()
-    if not plan or not record.drift or not named <= set(table.models) == set(record.models_by_key):
-        result.faults.append("the record and the stored scores name different models")
+    table = ScoreTable.from_bytes(scores, config.seed)
+    if not (record.diagnostics and record.drift and set(table.models) == set(record.models_by_key)):
+        result.faults.append("the record lacks results, or it and the stored scores name different models")
+        return
+    plan = _plan(record, config, record.diagnostics)
+    if not _roles_hold(record, plan, claimed[ROLES.id].version == ROLES.version, result):
         return
     _compare_rows(record, table, result)
+    result.compare(
+        "drift.features", sorted(each.name for each in record.drift.features), sorted(plan.features), "listed"
+    )
+    for family in {*config.families, *record.weights}:
+        asked = config.embeddings[family].weights if family in config.families else None
+        kind = asked if asked in (None, "published", "compact") else "file"
+        found = record.weights.get(family)
+        result.compare(f"weights.{family}.kind", found and found.kind, kind, "in the config")
 
     stored = {}
     for analysis in (each for each in ANALYSES if each.id in claimed):
@@ -41,7 +54,9 @@ def recompute_figures(
     points = {key: operating_point(table.calibration(key), *calibration, config.threshold) for key in table.models}
     as_stored = AnalysisInputs(plan, table, points, results=dict(stored))
 
-    derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), stored, result)]
+    derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), record, result)]
+    need_the_run = [each.id for each in ANALYSES if each.needs == "run" and each.id in claimed]
+    result.not_derived.append(f"{listed(need_the_run, len(need_the_run))}: their figures need the table or the models")
     # The others keep their stored results, so a change in one method leaves those that build on it derivable.
     kept = {name: value for name, value in stored.items() if name not in {each.id for each in derivable}}
     again = replace(as_stored, results=kept)
@@ -56,18 +71,30 @@ def recompute_figures(
     _compare_criteria(record, as_stored, claimed, result)
 
 
-def _plan(record: Record, config: Config) -> EvaluationPlan | None:
-    if not record.diagnostics:
-        return None
+def _plan(record: Record, config: Config, diagnostics: Diagnostics) -> EvaluationPlan:
     incumbent = ModelKey(record.comparison.incumbent) if record.comparison else None
     return EvaluationPlan(
         config=config,
         policy=recorded_policy(record.policy),
-        roles=Roles(ModelKey(record.diagnostics.model), incumbent, ""),
+        roles=Roles(ModelKey(diagnostics.model), incumbent, ""),
         clock=record.data.clock,
         features=[feature.name for feature in record.data.features if feature.kind != "left out"],
         checkpoints=record.weights,
     )
+
+
+def _roles_hold(record: Record, plan: EvaluationPlan, same_version: bool, result: Recomputation) -> bool:
+    """The candidate and the incumbent are among the models, and follow from the config and the tuning folds."""
+    stored, faults_before = plan.roles, len(result.faults)
+    if {stored.candidate, stored.incumbent} - {None, *record.models_by_key} or plan.config.arms.keys() - record.tuning:
+        result.faults.append("the record compares or tunes other models than it has")
+    elif same_version:
+        derived = choose_roles(plan.config, record.tuning)
+        result.compare("diagnostics.model", stored.candidate, derived.candidate, "from the config")
+        result.compare("comparison.incumbent", stored.incumbent, derived.incumbent, "from the config")
+    else:
+        result.not_derived.append("roles: the candidate and the incumbent were chosen by a rule since replaced")
+    return len(result.faults) == faults_before
 
 
 def _compare_rows(record: Record, table: ScoreTable, result: Recomputation) -> None:
@@ -81,16 +108,17 @@ def _compare_rows(record: Record, table: ScoreTable, result: Recomputation) -> N
     result.compare("windows.holdout.prevalence", holdout and holdout.prevalence, table.prevalence)
 
 
-def _can_derive(
-    analysis: Analysis, used: AnalysisUsed | None, stored: Mapping[str, Any], result: Recomputation
-) -> bool:
+def _can_derive(analysis: Analysis, used: AnalysisUsed | None, record: Record, result: Recomputation) -> bool:
     if used is None:
+        if analysis.id in record.results:
+            result.faults.append(f"results.{analysis.id} is in the record, which does not list that analysis")
+        result.not_derived.append(f"{analysis.id}: this release has it, and the record does not")
         return False
+    if unclaimed := [rule.id for rule in analysis.rules if rule.id not in used.criteria]:
+        result.not_derived.append(f"{listed(unclaimed)}: this release judges it, and the record does not")
     if used.version < (analysis.same_figures_since or analysis.version):
         result.not_derived.append(f"{analysis.id}: its figures are by version {used.version}, since replaced")
         return False
-    if analysis.needs == "run" and stored.get(analysis.id):
-        result.not_derived.append(f"{analysis.id}: its figures need the table or the models")
     return analysis.needs == "scores"
 
 
@@ -119,7 +147,7 @@ def _compare_criteria(
             if recorded or any(check.status != "not_assessed" for check in derived):
                 result.compare(f"criteria.{name}", _standing(recorded), _standing(derived), "from its figures")
     result.not_derived += [
-        f"{check.id}: this release cannot judge it as it was judged"
+        f"{check.id}: its rule has changed since, or the record lacks its figures"
         for check in record.criteria
         if check.id not in judged
     ]

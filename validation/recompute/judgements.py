@@ -20,7 +20,11 @@ def recompute_judgements(
     record: Record, policy_file: bytes | None, claimed: Mapping[str, AnalysisUsed], result: Recomputation
 ) -> None:
     _compare_policy(record, policy_file, claimed[DEFAULT_POLICY.id].version == DEFAULT_POLICY.version, result)
-    result.not_derived.append("gates: what they observed needs the table")
+    result.not_derived.append("gates: their statuses, and how grave each warning is, need the table (see `reproduce`)")
+    result.not_derived.append(f"wording, shortcomings, and whether {record.policy.name} is the approved policy")
+    for name in sorted(set(claimed[GATES.id].criteria) - {check.id for check in record.checks}):
+        result.faults.append(f"the gate {name}, which every run has, is not in the record")
+    result.compare("run.started", f"{record.run.started:%Y%m%d}", record.run.id[:8], "in the report's id")
     if claimed[GATES.id].version == GATES.version:
         _compare_gate_severities(record, result)
     if claimed[FINDINGS.id].version == FINDINGS.version:
@@ -31,11 +35,12 @@ def recompute_judgements(
 
 def _compare_policy(record: Record, file: bytes | None, same_defaults: bool, result: Recomputation) -> None:
     written = {}
-    if record.config.get("policy") is not None:
+    if file is not None or record.config.get("policy") is not None:
         if file is None:
             result.not_derived.append(f"policy: the dossier has no copy of {record.policy.name}")
             return
         result.compare("policy.sha256", record.policy.sha256, sha256(file), "for the policy file")
+        result.compare("config.policy", record.config.get("policy") is not None, True, "by the policy file")
         written = parse_yaml(file, Path(record.policy.name))
     stored, derived = (
         flatten(recorded_policy(each).model_dump(mode="json"))
