@@ -53,6 +53,13 @@ def test_any_change_of_code_counts(tmp_path, old, new):
     assert digest_of(tmp_path, SOURCE) != digest_of(tmp_path, SOURCE.replace(old, new))
 
 
+def test_a_modules_name_counts(tmp_path):
+    for name in ("one", "other"):
+        (tmp_path / name / "part").mkdir(parents=True)
+        (tmp_path / name / f"part/{name}.py").write_text(SOURCE)
+    assert code_digest(("part",), tmp_path / "one") != code_digest(("part",), tmp_path / "other")
+
+
 @pytest.mark.parametrize(
     ("file", "moved"),
     [

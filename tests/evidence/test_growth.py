@@ -79,6 +79,15 @@ def test_a_change_of_criteria_alone_leaves_the_figures_derived(monkeypatch):
     assert result.state == "approved" and "performance.skill" in named and "ranking" not in named
 
 
+def test_an_analysis_with_its_own_result_is_derived_again(dossier, monkeypatch):
+    ties = today("calibration-ties")
+    result = ties.stored(Dossier(dossier).record)
+    from_scores = replace(ties, needs="scores", compute=lambda _: result.replace(calibrated_models=99))
+    monkeypatch.setattr(figures, "ANALYSES", [from_scores if each is ties else each for each in ANALYSES])
+    faults = riskdossier.verify(dossier, recompute=True).faults
+    assert [fault.split()[0] for fault in faults] == ["results.calibration-ties.calibrated_models"]
+
+
 def test_every_analysis_of_the_first_release_is_still_claimed(dossier):
     first, now = (claims(Dossier(each).record) for each in (STORED / "approved", dossier))
     assert first.keys() <= {each.id for each in Dossier(dossier).record.analyses} == now.keys()

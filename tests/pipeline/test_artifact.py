@@ -49,6 +49,15 @@ def test_every_model_scores_a_users_file_as_the_report_judged_it(saved):
         assert (stored[str(key)] >= artifact.operating_point.threshold).sum() == judged.threshold.alerts
 
 
+def test_a_loaded_model_gives_the_scores_that_its_threshold_was_set_on(saved):
+    """The run scored the calibration window before it saved anything, so this shows what saving has lost."""
+    stored = pd.read_parquet(io.BytesIO(saved.scores())).query("window == 'calibration'")
+    frame, reader = TABLE.loc[stored.row], reader_of(saved)
+    for key in saved.record.models_by_key:
+        scores = ModelArtifact.load(reader, key).score(frame)
+        np.testing.assert_allclose(scores, stored[str(key)], rtol=1e-4, err_msg=str(key))
+
+
 def test_the_holdout_is_scored_by_what_was_saved(tmp_path, monkeypatch):
     config = settings(tmp_path, **QUICK | {"embeddings": {"tabicl": COMPACT["tabicl"]}})
     _, sound = gather(config)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from riskdossier import InputError
 from riskdossier.core.config import ReadConfig
-from riskdossier.tables.schema import FeatureSchema
+from riskdossier.tables.schema import MAX_CATEGORIES, FeatureSchema
 
 FITTED = pd.DataFrame(
     {
@@ -33,6 +33,19 @@ BY_HAND = np.array([[1200.5, 3, 1], [np.nan, 4, 2], [np.nan, 0, 0], [3, 1, 2], [
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=8), st.permutations(list(LATER)))
 def test_any_rows_in_any_order_of_columns(rows, columns):
     np.testing.assert_array_equal(SCHEMA.encode(LATER.iloc[rows][columns]), BY_HAND[rows])
+
+
+@pytest.mark.parametrize(("fitted", "later"), [("7", "7.0"), ("7.0", "7")])
+def test_a_whole_number_code_is_the_same_with_a_decimal_point(fitted, later):
+    schema = FeatureSchema.fit(pd.DataFrame({"code": pd.Categorical(["x", "x", fitted])}), ReadConfig())
+    assert list(schema.encode(pd.DataFrame({"code": ["x", later, "7.5"]}))[:, 0]) == [0, 1, 2]
+
+
+def test_the_rarest_of_many_categories_share_one_code():
+    shops = [f"shop {at}" for at in range(MAX_CATEGORIES + 2)]
+    frame = pd.DataFrame({"shop": pd.Categorical(shops + shops[2:])})
+    codes = FeatureSchema.fit(frame, ReadConfig()).encode(frame)[: len(shops), 0]
+    assert list(codes[:2]) == [MAX_CATEGORIES] * 2 and sorted(codes[2:]) == list(range(MAX_CATEGORIES))
 
 
 def test_a_blank_word_of_the_config_also_holds_among_floats():

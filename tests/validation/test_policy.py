@@ -17,6 +17,13 @@ def test_every_limit_says_which_way_is_looser():
     assert [key for key in keys(Policy) if direction(key) is Looser.NEVER] == ["waivers", "expectations"]
 
 
+def test_floors_loosen_downwards_and_all_other_numbers_upwards():
+    numbers = [key for key in keys(Policy) if key.startswith(("gates.", "criteria."))]
+    assert {key: direction(key) for key in numbers} == {
+        key: Looser.WHEN_LOWER if ".min_" in key else Looser.WHEN_HIGHER for key in numbers
+    }
+
+
 @pytest.mark.parametrize(
     ("key", "tight", "loose"),
     [

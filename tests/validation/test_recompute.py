@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 import riskdossier
+from riskdossier.evidence.dossier import Dossier
+from riskdossier.validation.recompute import judgements, recompute
 from support import COMPACT, SUPPLIED, cli, payments, quick_run, reseal, rewrite, settings
 
 WAIVER = {"owner": "Model Risk", "reason": "Known", "expires": "2999-01-01"}
@@ -19,6 +21,8 @@ FLOOR = "performance.average-precision"
         "comparison.difference.value",
         "models.old.threshold.alerts",
         "windows.holdout.rows",
+        "windows.calibration.positives",
+        "windows.holdout.prevalence",
     ],
 )
 def test_recompute_catches_a_figure_that_a_trusted_key_signed(dossier, path):
@@ -114,6 +118,14 @@ def drop_the_comparison(record):
     record["criteria"].remove(entries(record, "performance.comparison", "criteria")[0])
 
 
+def pass_off_as_carried(record):
+    entries(record, FLOOR, "findings")[0].update(since="payments 0", title="All is well")
+
+
+def blame_another_column(*lists):
+    return lambda record: [each.update(columns=["a"]) for each in entries(record, "drift.features", *lists)]
+
+
 FORGERIES = {
     "a lowered finding": (lower(FLOOR, "findings"), f"findings.{FLOOR}.severity is low"),
     "its criterion too": (lower(FLOOR, "findings", "criteria"), f"criteria.{FLOOR} is failed (low)"),
@@ -133,6 +145,10 @@ FORGERIES = {
     "a dropped criterion": (drop, f"criteria.{FLOOR} is absent"),
     "a dropped analysis": (drop_with_its_analysis, f"criteria.{FLOOR} is absent"),
     "a passed drift": (pass_a_drift, "criteria.drift.features is passed"),
+    "another column": (blame_another_column("findings"), "findings.drift.features.columns"),
+    "its criterion's column too": (blame_another_column("findings", "criteria"), "criteria.drift.features is failed"),
+    "a finding passed off as carried": (pass_off_as_carried, f"findings.{FLOOR}.title"),
+    "another holdout": (lambda record: record["data"].update(holdout_digest="0" * 64), "data.holdout_digest"),
     "a kinder title": (lambda record: record["findings"][0].update(title="All is well"), ".title is All is well"),
     "another order": (lambda record: record["findings"].reverse(), "not in their order"),
     "no results": (hide_the_results, "name different models"),
@@ -201,11 +217,37 @@ def test_a_finding_that_closes_under_another_method_moves_the_bar(breached, tmp_
     assert not other.bar and [(each.topic, each.item) for each in other.inputs] == [("method", "studies")]
 
 
+def test_findings_by_an_earlier_method_are_named_and_not_derived(breached, monkeypatch):
+    monkeypatch.setattr(judgements, "FINDINGS", judgements.FINDINGS.replace(version=99))
+    result = riskdossier.verify(rewrite(breached, lambda record: record["findings"].reverse()), recompute=True)
+    assert result.ok and any(each.startswith("findings: they are by version") for each in result.not_recomputed)
+
+
+def test_new_defaults_excuse_only_the_limits_that_the_file_leaves_alone(breached, monkeypatch):
+    def change(record):
+        record["policy"]["values"]["criteria"].update(stress_fall=0.3)
+        switch_off(record)
+        record["policy"]["values"]["severities"]["robustness.stress"] = "low"
+
+    monkeypatch.setattr(judgements, "DEFAULT_POLICY", judgements.DEFAULT_POLICY.replace(version=99))
+    result = riskdossier.verify(rewrite(breached, change), recompute=True)
+    assert {fault.split()[0] for fault in result.faults} == {
+        "policy.values.criteria.min_average_precision",
+        "policy.values.severities.robustness.stress",
+    }
+    assert "policy: criteria.stress_fall has the default of an earlier release" in result.not_recomputed
+
+
 def test_another_policy_file_is_caught(breached):
     with (breached / "restricted/policy.yml").open("a") as file:
         file.write("\n# changed")
     reseal(breached)
     assert "policy.sha256" in riskdossier.verify(breached, recompute=True).faults[0]
+
+
+def test_results_need_the_scores_that_they_came_from(dossier):
+    faults = recompute(Dossier(dossier).record, None, None).faults
+    assert len(faults) == 1 and "it has no scores" in faults[0]
 
 
 def test_a_stopped_runs_findings_are_checked_too(tmp_path):
