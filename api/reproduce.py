@@ -1,6 +1,7 @@
 """`reproduce`: a dossier's scores again, from its config and the data."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -123,6 +124,8 @@ def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config"
 
     settings: dict[str, Any] = record.model_dump(mode="json")["config"]
     settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
+    if settings["data"].get("label_delay") and "immature_rows" not in record.data.model_fields_set:
+        settings["data"]["labels_as_of"] = _when_all_were_known(record, settings["data"]["label_delay"])
     # What ran on a CPU runs on one again. For the rest, a validator may have no GPU.
     used_gpu = any(device != "cpu" for device in record.environment.devices.values())
     settings["compute"]["device"] = "auto" if used_gpu else "cpu"
@@ -135,3 +138,12 @@ def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config"
     if "://" not in config.data.path and not config.locate(config.data.path).exists():
         raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
     return config
+
+
+def _when_all_were_known(record: "Record", delay: str) -> str:
+    """A record that counts no immature rows judged every row, as a late enough `labels_as_of` does."""
+    from ..core.periods import EPOCH
+    from ..tables.times import parse_delay
+
+    late = (record.windows["holdout"].end or 0) + parse_delay(delay, record.data.clock) + 1
+    return (EPOCH + timedelta(seconds=late)).isoformat() if record.data.clock == "dates" else repr(late)

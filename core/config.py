@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+    model_validator,
+)
 
 from .files import as_path, read_input
 from .model_key import ModelKey
@@ -21,7 +29,7 @@ FAMILIES: tuple[Family, ...] = ("tabicl", "tabpfn")
 ALL_HISTORY = "raw-all-history"
 # Columns of restricted/scores.parquet that are not models.
 RESERVED_COLUMNS = ("row", "window", "label", "weight", "time", "amount")
-RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/")
+RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/")
 
 Line = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
@@ -61,7 +69,8 @@ class DataConfig(Settings):
     weight: str | None = None
     amount: str | None = None
     segments: Annotated[Several[str], Field(max_length=20)] = ()
-    label_delay: str | None = None
+    label_delay: Spelled | None = None
+    labels_as_of: Spelled | None = None
     simulated: bool = False
     read: ReadConfig = Field(default_factory=ReadConfig)
 
@@ -93,6 +102,24 @@ class TuningConfig(Settings):
     fit_rows: Annotated[int, Field(ge=1000)] = 100_000
 
 
+class ScoreConfig(Settings):
+    """A model that was run elsewhere. `name: column` is short for `name: {column: column}`."""
+
+    column: str
+    scale: Literal["probability", "log-odds", "points", "other"] | None = None
+    special: Several[float] = ()
+    trained_until: Spelled | None = None
+
+    @model_serializer(mode="wrap")
+    def _shortest(self, plain: SerializerFunctionWrapHandler) -> Any:
+        return self.column if (self.scale, self.special, self.trained_until) == (None, (), None) else plain(self)
+
+
+Score = Annotated[
+    ScoreConfig, BeforeValidator(lambda given: {"column": given} if isinstance(given, str | int) else given)
+]
+
+
 class ComparisonConfig(Settings):
     candidate: str | None = None
     incumbent: str | None = None
@@ -101,11 +128,14 @@ class ComparisonConfig(Settings):
 class ThresholdPlan(Settings):
     recall: Share | None = None
     alert_rate: Share | None = None
+    value: float | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if self.recall and self.alert_rate:
             raise ValueError("give recall or alert_rate, not both")
+        if self.value is not None and (self.recall or self.alert_rate):
+            raise ValueError("a value is the threshold itself: give it, or a target to set one for, not both")
         return self
 
     @property
@@ -147,7 +177,7 @@ class Config(Settings):
         default_factory=lambda: dict.fromkeys(FAMILIES, EmbeddingConfig())
     )
     tuning: TuningConfig = Field(default_factory=TuningConfig)
-    scores: Annotated[dict[Name, str], Field(max_length=30)] = {}
+    scores: Annotated[dict[Name, Score], Field(max_length=30)] = {}
     higher_is_safer: Several[str] = ()
     train: bool = True
     challengers: Several[Challenger] = ()
@@ -184,6 +214,10 @@ class Config(Settings):
         arms: dict[str, tuple[Family, ...]] = {"raw": (), ALL_HISTORY: ()}
         arms.update({"+".join(("raw", *each)): each for each in blocks})
         return arms if self.train else {}
+
+    @property
+    def score_columns(self) -> dict[str, str]:
+        return {name: score.column for name, score in self.scores.items()}
 
     @property
     def event(self) -> str:

@@ -17,7 +17,15 @@ STORED = "stored"
 """The validation context of what a dossier holds. A later release may have written keys that this one lacks."""
 
 T = TypeVar("T")
-Several = Annotated[tuple[T, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v] if v else [])]
+
+
+def _as_list(given: Any) -> Any:
+    if isinstance(given, list | tuple):
+        return given
+    return [] if given is None or (isinstance(given, str | Mapping) and not given) else [given]
+
+
+Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 """A list, where a lone item needs no brackets."""
 
 

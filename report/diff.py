@@ -7,7 +7,7 @@ from pydantic import computed_field
 from ..evidence.record.base import RecordPart
 from ..evidence.record.judgements import Change, Changes
 from ..evidence.verification import Verification
-from .wording import ABSENT, movement, review_sentence, turnover_sentence
+from .wording import ABSENT, earlier_threshold_sentence, movement, review_sentence, turnover_sentence
 
 
 class Side(RecordPart):
@@ -62,6 +62,8 @@ class Diff(RecordPart):
             if changes.cause:
                 yield f"  {changes.cause}"
             yield from ("6. Results", *([f"  {movement(each)}" for each in changes.results] or ["  No change."]))
+            if changes.earlier_threshold:
+                yield f"  {earlier_threshold_sentence(changes)}"
             if changes.turnover:
                 yield f"  {turnover_sentence(changes)}"
             yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))

@@ -16,7 +16,7 @@ from ..validation.policy import recorded_policy
 if TYPE_CHECKING:
     from ..evidence.record import Record
     from ..evidence.record.judgements import Changes, Check, Finding, Movement
-    from ..evidence.record.results import Pair
+    from ..evidence.record.results import Pair, Slice, Threshold
     from ..evidence.verification import Verification
 
 ABSENT = "(none)"
@@ -59,7 +59,7 @@ def verdict(record: Record) -> tuple[str, str]:
         f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
     )
     floor = recorded_policy(record.policy).criteria.min_roc_auc
-    chance = against_chance(figures.roc_auc, figures.average_precision, holdout.prevalence or 0, floor)
+    chance = against_chance(figures.roc_auc, floor)
     for each in filter(None, (name, record.comparison and record.comparison.incumbent)):
         if record.models[each].backwards:
             auc = interval(record.models[each].holdout.roc_auc)
@@ -77,7 +77,7 @@ def verdict(record: Record) -> tuple[str, str]:
     if not record.subject.skilled and not incumbent.skilled:
         return (
             f"The candidate, {name}, is {chance}.",
-            f"{alone} The incumbent has no useful skill either, so neither is preferred.",
+            f"{alone} The incumbent does not clear the policy's floor either, so neither is preferred.",
         )
     relation = {
         "better": "is better than",
@@ -109,7 +109,7 @@ def reading(record: Record, pair: Pair) -> str:
     if record.models[pair.incumbent].backwards:
         return "the incumbent ranks backwards"
     useless = not any(record.models[name].skilled for name in (pair.candidate, pair.incumbent))
-    return "neither has useful skill" if useless else pair.verdict
+    return "neither clears the policy's floor" if useless else pair.verdict
 
 
 def gates(record: Record) -> str:
@@ -135,9 +135,12 @@ def holdout(record: Record) -> str:
     rate, when = percent(window.prevalence), period(window.start, window.end, record.data.clock)
     if record.data.weighted:
         rate += " by weight"
+    later = ""
+    if record.data.immature_rows:
+        later = f" Not judged: {counted(record.data.immature_rows, 'later row')}, too recent for a known outcome."
     if record.data.clock == "numbers":
         when = f"time {when}"
-    return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}."
+    return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}.{later}"
 
 
 def threshold(record: Record) -> str:
@@ -148,11 +151,19 @@ def threshold(record: Record) -> str:
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
     about, by_weight = ("about ", "by weight ") if record.data.weighted else ("", "")
     return (
-        f"Set for {record.threshold_rule}, it raised "
+        f"{'Set for' if record.threshold_plan.value is None else 'At'} {record.threshold_rule}, it raised "
         f"{about}{counted(found.alerts, 'alert')}{daily}, "
         f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
         f"{count(record.windows['holdout'].positives)}: recall {by_weight}"
         f"{interval(found.recall, form=percent)}{value}."
+    )
+
+
+def slice_name(found: Slice) -> str:
+    if found.pooled_groups:
+        return f"({counted(found.pooled_groups, 'other group')}, pooled)"
+    return (
+        f"{found.name}, with {counted(found.merged_rows, 'row')} of smaller groups" if found.merged_rows else found.name
     )
 
 
@@ -192,6 +203,36 @@ def review_sentence(changes: Changes) -> str:
             "No change." if changes.none else "There are changes, but the older policy does not call for review again."
         )
     return f"The older policy calls for review again: {'; '.join(each.reason for each in changes.review)}."
+
+
+def training_unknown(record: Record) -> str:
+    """For page one. Empty where every supplied model's last training day is stated."""
+    scores = record.config.get("scores")
+    unknown = [
+        name
+        for name, given in (scores.items() if isinstance(scores, dict) else ())
+        if not (isinstance(given, dict) and given.get("trained_until"))
+    ]
+    if not unknown:
+        return ""
+    return f"Not checked: whether {listed(unknown, 3)} trained on the holdout. No last day of training was given."
+
+
+def earlier_threshold_sentence(changes: Changes) -> str:
+    if not (found := changes.earlier_threshold):
+        return ""
+    side, then, now = "at most" if found.higher_is_safer else "at least", found.delivered, found.own
+    if found.value == found.own_value:
+        return f"The threshold is the earlier one, {side} {_score(found.value)}: {_delivery(now)} on the new holdout."
+    return (
+        f"On the new holdout the earlier threshold, {side} {_score(found.value)}, gives {_delivery(then)}. "
+        f"The new one, {_score(found.own_value)}, gives {_delivery(now)}."
+    )
+
+
+def _delivery(found: Threshold) -> str:
+    precision = percent(found.precision and found.precision.value)
+    return f"{counted(found.alerts, 'alert')}, with precision {precision} and recall {percent(found.recall.value)}"
 
 
 def turnover_sentence(changes: Changes) -> str:

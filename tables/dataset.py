@@ -14,6 +14,7 @@ from .formats import name_key
 WINDOWS = ("context", "train", "validation", "calibration", "holdout")
 FILE_ORDER = "(file order)"
 THIRD_LABEL = 2.0
+WEIGHT_RANGE = (1e-12, 1e12)  # beyond it, sums of squares overflow or vanish
 FOLD_TRAIN_POSITIVES = 10
 FOLD_VALIDATION_POSITIVES = 5
 
@@ -48,6 +49,9 @@ class Dataset:
     roles: dict[str, str]
     """The file's own name for the `time`, `target`, `id`, `weight` and `amount` columns that exist."""
     label_delay: float
+    labels_as_of: float | None
+    immature_rows: int
+    """Rows whose outcome could not be known by then. They are not among the rows below."""
     row: np.ndarray
     """Position among the file's data rows."""
     time: np.ndarray
@@ -129,3 +133,7 @@ class Split:
                 )
             )
         return described
+
+
+def usable_weights(weight: np.ndarray) -> np.ndarray:
+    return (weight >= WEIGHT_RANGE[0]) & (weight <= WEIGHT_RANGE[1])

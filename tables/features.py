@@ -51,9 +51,10 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
     quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)
     roundings = (sorted({float(f"{edge:.{digits}g}") for edge in quantiles}) for digits in range(2, 18))
     edges = next(each for each in roundings if len(each) == len(set(quantiles)))
-    names = [f"under {edges[0]:.12g}", *(f"{a:.12g} to under {b:.12g}" for a, b in pairwise(edges))]
+    shown = [repr(edge).removesuffix(".0") for edge in edges]  # the shortest text that tells each from its neighbour
+    names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown))]
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
-    return pd.Categorical.from_codes(codes, pd.Index([*names, f"{edges[-1]:.12g} and over"]))
+    return pd.Categorical.from_codes(codes, pd.Index([*names, f"{shown[-1]} and over"]))
 
 
 def hash_rows(columns: list[Column], rows: int) -> np.ndarray:
@@ -66,7 +67,8 @@ def hash_rows(columns: list[Column], rows: int) -> np.ndarray:
         elif column.dtype == np.uint64:
             bits = column
         else:
-            bits = np.where(np.isnan(column), np.float32(np.nan), column.astype(np.float32) + 0).view(np.uint32)
+            with np.errstate(over="ignore"):  # the schema gate names what overflows
+                bits = np.where(np.isnan(column), np.float32(np.nan), column.astype(np.float32) + 0).view(np.uint32)
         combined ^= bits
         combined *= np.uint64(0x9E3779B97F4A7C15)
         combined ^= combined >> np.uint64(29)

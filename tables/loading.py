@@ -12,6 +12,7 @@ from .dataset import Dataset
 from .features import Column, hash_rows, read_feature, read_segment
 from .formats import read_sheet
 from .labels import read_labels
+from .maturity import immature, labels_as_of
 from .source import fetch
 from .times import looks_like_dates, parse_delay, read_times
 
@@ -29,7 +30,7 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
 
     keys = ("target", "time", "id", "entities", "weight", "amount", "segments", "exclude", "categorical")
     named = {key: columns(key) for key in keys}
-    named["scores"] = [cells.find(column, f"scores.{model}") for model, column in config.scores.items()]
+    named["scores"] = [cells.find(column, f"scores.{model}") for model, column in config.score_columns.items()]
     _require_one_role(named)
     target = named["target"][0]
     taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
@@ -65,13 +66,17 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
         each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None
     ]
     order = _time_order(time, fingerprint, rest, weight, label)
+    delay, as_of = parse_delay(data.label_delay, clock), labels_as_of(data, time, clock)
+    order = order[~immature(time[order], as_of, delay, clock)]
     return Dataset(
         source=name,
         sha256=digest,
         reading=notes,
         clock=clock,
         roles={key: ", ".join(named[key]) for key in ("time", "target", "id", "weight", "amount") if named[key]},
-        label_delay=parse_delay(data.label_delay, clock),
+        label_delay=delay,
+        labels_as_of=as_of,
+        immature_rows=rows - len(order),
         row=order,
         time=time[order],
         label=label[order],
@@ -82,11 +87,11 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
         segments={key: values[order] for key, values in segments.items()},
         scores={key: values[order] for key, values in scores.items()},
         features=pd.DataFrame(
-            {key: values[order] for key, values in features.items()}, pd.RangeIndex(rows), copy=False
+            {key: values[order] for key, values in features.items()}, pd.RangeIndex(len(order)), copy=False
         ),
         treatments=tuple(feature for feature, _ in read),
         fingerprint=fingerprint[order],
-        for_suite=pd.DataFrame({key: values[order] for key, values in for_suite.items()}, pd.RangeIndex(rows)),
+        for_suite=pd.DataFrame({key: values[order] for key, values in for_suite.items()}, pd.RangeIndex(len(order))),
     )
 
 

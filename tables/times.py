@@ -171,6 +171,17 @@ def parse_cuts(cuts: Sequence[str], clock: Clock) -> np.ndarray:
     return times
 
 
+def parse_moment(text: str, clock: Clock, key: str) -> float:
+    """One time from the config, on the table's clock."""
+    if clock == "dates":
+        moment = float(parse_dates(pa.chunked_array([[text]]), key)[0][0])
+    else:
+        moment = float(np.asarray(pd.to_numeric([text], errors="coerce"), float)[0])
+    if not np.isfinite(moment):
+        raise InputError(f"{key}: times are {clock}, so expected a plain number. Found '{text}'.")
+    return moment
+
+
 def parse_delay(delay: str | None, clock: Clock) -> float:
     if delay is None:
         return 0.0

@@ -48,7 +48,7 @@ class EvaluationPlan:
 class StudyScores(Protocol):
     """The scores that a study made, waiting for the holdout's labels."""
 
-    def report(self, scores: ScoreTable) -> Study: ...
+    def report(self, inputs: "AnalysisInputs") -> Study: ...
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ criteria:
   min_average_precision: null
   min_precision: null           # at the frozen threshold
   threshold_shortfall: 0.1      # relative miss of the recall target, or excess over the alert budget
+  alert_rate_ratio: 2           # the holdout's alert rate against the calibration window's, either way
   calibration_tolerance: 1.25   # factor by which observed/expected and the slope may differ from 1
   base_rate_ratio: 1.5          # holdout against the rows before calibration, either way
   feature_psi: 0.25
@@ -26,6 +27,8 @@ criteria:
 
 # Groups with fewer rows are pooled in the report.
 min_group_rows: 50
+# So is a segment with fewer entities than this, if most of their rows are in it: its name could be a customer's.
+min_group_entities: 5
 
 # Severity by finding id, where the bank rates it otherwise: high, medium or low.
 severities: {}
@@ -42,4 +45,7 @@ review:
   moved_bar: true
   new_finding: high     # a new finding of this severity or worse
   fall: 0.02            # in the candidate's average precision
+  operating_fall: 0.1   # in its precision or recall at the threshold
+  alert_ratio: 1.5      # either way: in its alert rate, or between the alerts of the earlier threshold and the new one
+  holdout_share: 0.75   # a holdout with a smaller share of the earlier one's rows has moved the bar
   changes: [features, candidate, weights]

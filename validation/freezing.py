@@ -1,5 +1,6 @@
 """What is frozen before the holdout is read: the calibration map, the threshold and the drift bins."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,12 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..core.config import ThresholdPlan
+from ..core.config import Config, ThresholdPlan
+from ..core.model_key import ModelKey
 from ..tables.dataset import Dataset, Split
 from .statistics.drift import SCORE_QUANTILES, Column, DriftReference
 from .statistics.logistic import Sigmoid, fit_sigmoid, log_odds
 from .statistics.queue import RankedScores
+from .supplied import mirrored, reads_as_probability
 
+ROUND_DIGITS = 3
 Scale = Literal["log-odds", "probability", "other"]
 """Of a scorer's output. `other` is any scale that only ranks, such as 0 to 999."""
 
@@ -44,10 +48,37 @@ class OperatingPoint:
     """The distribution of the scores that it was set on."""
 
 
-def operating_point(score: np.ndarray, positive: np.ndarray, weight: np.ndarray, plan: ThresholdPlan) -> OperatingPoint:
-    """From the rows of the calibration window."""
-    threshold = RankedScores.of(positive, score, weight).threshold(plan)
-    return OperatingPoint(threshold, DriftReference.fit(score, weight, SCORE_QUANTILES))
+def operating_points(
+    scores: Mapping[ModelKey, np.ndarray], positive: np.ndarray, weight: np.ndarray, config: Config, candidate: ModelKey
+) -> dict[ModelKey, OperatingPoint]:
+    """From the calibration window. A stated cut-off is the candidate's, and the other models get its alert rate."""
+    plan, stated = config.threshold, config.threshold.value
+    if stated is not None:
+        if candidate.name in config.higher_is_safer:
+            stated = mirrored(stated, probability=reads_as_probability(config, candidate, scores[candidate]))
+        rate = float(np.average(scores[candidate] >= stated, weights=weight))
+        plan = ThresholdPlan(alert_rate=min(max(rate, 1e-300), 1))
+
+    def threshold(key: ModelKey) -> float:
+        if key == candidate and stated is not None:
+            return stated
+        cut = RankedScores.of(positive, scores[key], weight).threshold(plan)
+        return cut if reads_as_probability(config, key, scores[key]) else _no_rows_value(cut, scores[key])
+
+    return {
+        key: OperatingPoint(threshold(key), DriftReference.fit(score, weight, SCORE_QUANTILES))
+        for key, score in scores.items()
+    }
+
+
+def _no_rows_value(cut: float, score: np.ndarray) -> float:
+    """The roundest number that alerts on the same rows. A raw column's cut would be one row's exact amount."""
+    if float(f"{cut:.{ROUND_DIGITS}g}") == cut:
+        return cut
+    reach = abs(cut) / 10
+    below, above = score[score < cut].max(initial=cut - reach), score[score >= cut].min(initial=cut + reach)
+    roundings = (float(f"{below / 2 + above / 2:.{digits}g}") for digits in range(1, 18))
+    return next((each for each in roundings if below < each < above), cut)
 
 
 def feature_references(dataset: Dataset, split: Split) -> dict[str, DriftReference]:

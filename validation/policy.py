@@ -79,6 +79,7 @@ class Criteria(Settings):
     min_average_precision: Annotated[Unit | None, Looser.WHEN_LOWER]
     min_precision: Annotated[Unit | None, Looser.WHEN_LOWER]
     threshold_shortfall: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    alert_rate_ratio: Annotated[Factor | None, Looser.WHEN_HIGHER]
     calibration_tolerance: Annotated[Factor, Looser.WHEN_HIGHER]
     base_rate_ratio: Annotated[Factor | None, Looser.WHEN_HIGHER]
     feature_psi: Annotated[Positive | None, Looser.WHEN_HIGHER]
@@ -102,6 +103,9 @@ class Review(Settings):
     moved_bar: Annotated[bool, Looser.WHEN_OFF]
     new_finding: Annotated[Severity | None, Looser.WHEN_GRAVER]
     fall: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    operating_fall: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    alert_ratio: Annotated[Factor | None, Looser.WHEN_HIGHER]
+    holdout_share: Annotated[Unit | None, Looser.WHEN_LOWER]
     changes: Annotated[Several[Topic], Looser.WHEN_ITEMS_GO]
 
 
@@ -109,6 +113,7 @@ class Policy(Settings):
     gates: Gates
     criteria: Criteria
     min_group_rows: Annotated[int, Field(ge=10), Looser.WHEN_HIGHER]
+    min_group_entities: Annotated[int, Field(ge=2), Looser.WHEN_HIGHER]
     severities: Annotated[dict[str, Severity], Looser.WHEN_MILDER]
     waivers: Annotated[Several[Waiver], Looser.NEVER]  # compared one by one
     expectations: Annotated[str | None, Looser.NEVER]  # its checks are compared one by one

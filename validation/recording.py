@@ -20,7 +20,7 @@ from ..evidence.record.inputs import (
     Window,
 )
 from ..evidence.record.judgements import Check, Previous
-from ..tables.dataset import Dataset, Split
+from ..tables.dataset import Dataset, Split, usable_weights
 from .changes import compare
 from .claims import OTHER_METHODS
 from .evaluation import Evaluation
@@ -92,6 +92,8 @@ def build_record(
 
 
 def threshold_rule(plan: ThresholdPlan) -> str:
+    if plan.value is not None:
+        return f"a stated cut-off of {plan.value:.15g}"
     if plan.alert_rate:
         return f"an alert budget of {percent(plan.alert_rate)}"
     return f"a recall target of {percent(plan.recall_target)}"
@@ -118,7 +120,9 @@ def _data_facts(config: Config, data: Dataset, split: Split) -> DataFacts:
     return DataFacts(
         source=data.source,
         sha256=data.sha256,
-        rows=len(data),
+        rows=len(data) + data.immature_rows,
+        labels_as_of=data.labels_as_of,
+        immature_rows=data.immature_rows,
         reading=list(data.reading),
         clock=data.clock,
         weighted="weight" in data.roles,
@@ -132,7 +136,7 @@ def _data_facts(config: Config, data: Dataset, split: Split) -> DataFacts:
 
 def _window(data: Dataset, rows: slice) -> Window:
     time, weight, positive = data.time[rows][np.isfinite(data.time[rows])], data.weight[rows], data.positive[rows]
-    weighable = len(weight) and np.isfinite(weight).all() and (weight > 0).all()
+    weighable = len(weight) and usable_weights(weight).all()
     return Window(
         rows=len(positive),
         positives=int(positive.sum()),

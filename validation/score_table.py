@@ -61,8 +61,12 @@ class ScoreTable:
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
 
-    def with_scores(self, scores: Mapping[ModelKey, np.ndarray]) -> "ScoreTable":
-        columns = pd.DataFrame({str(key): values for key, values in scores.items()}, dtype=np.float64)
+    def with_scores(self, scores: Mapping[ModelKey, np.ndarray], aside: Mapping[str, np.ndarray]) -> "ScoreTable":
+        """`aside` marks, for each supplied score, the rows with a special or a stray value."""
+        columns = pd.DataFrame(
+            {str(key): values.astype(np.float64, copy=False) for key, values in scores.items()}
+            | {f"aside/{name}": rows for name, rows in aside.items() if rows.any()}
+        )
         return ScoreTable(pd.concat([self.frame, columns], axis=1), self.seed)
 
     @property
@@ -79,6 +83,11 @@ class ScoreTable:
 
     def holdout(self, column: str | ModelKey) -> np.ndarray:
         return self.frame[str(column)].to_numpy()[self.first_holdout :]
+
+    def set_aside(self, key: ModelKey) -> np.ndarray:
+        """Holdout rows whose supplied score is special or stray."""
+        column = f"aside/{key.name}"
+        return self.holdout(column) if column in self.frame else np.zeros(len(self.bootstrap.positive), bool)
 
     def holdout_groups(self, prefix: str) -> dict[str, pd.Categorical]:
         return {
@@ -117,4 +126,5 @@ def rows_digest(*columns: np.ndarray) -> str:
 
 
 def holdout_digest(time: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> str:
-    return rows_digest(time.astype("<f8"), positive.astype("u1"), weight.astype("<f4"))
+    with np.errstate(over="ignore"):  # in a run that the schema gate stopped for its weights
+        return rows_digest(time.astype("<f8"), positive.astype("u1"), weight.astype("<f4"))

@@ -80,12 +80,14 @@ def _of_the_method(record: Assessment, config: Config, previous: Previous | None
             f"Only {valid} of {config.tuning.folds} tuning folds had enough positives, so the choice of "
             "settings is noisy.",
         )
-    if config.scores:
-        opening = f"{listed(list(config.scores))} came as {'a score' if len(config.scores) == 1 else 'scores'} only"
+    if unknown := [name for name, score in config.scores.items() if score.trained_until is None]:
+        opening = f"{listed(unknown)} came as {'a score' if len(unknown) == 1 else 'scores'} only"
         yield (
             "supplied",
             f"{opening}. Nothing here shows that training kept out the calibration window and the holdout.",
         )
+    if stated := [name for name in config.scores if name not in unknown]:
+        yield "stated-training", f"When the training of {listed(stated)} ended is the author's word."
     if "tabicl" in record.weights:
         version = record.environment.packages.get("tabicl")
         yield (

@@ -1,6 +1,8 @@
 """A bank's own Great Expectations suite, as read from its file."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,3 +42,12 @@ def parse_suite(content: bytes, path: Path) -> tuple[SuiteEntry, ...]:
     if not suite:
         raise InputError(f"{path} has no expectations. Add some, or remove `expectations` from the policy.")
     return suite
+
+
+def check_ids(suite: Sequence[SuiteEntry]) -> Iterator[str]:
+    """Each is named after its type and columns, with a number from the second of that name on."""
+    seen = Counter[str]()
+    for each in suite:
+        name = ".".join(["expectations", each.kind.removeprefix("expect_").replace("_", "-"), *each.columns])
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name}.{seen[name]}"

@@ -12,8 +12,8 @@ from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.training.data import fit_schema
 from ...pipeline.training.fitting import TrainedModel
 from ...tables.schema import FeatureSchema
-from ...validation.freezing import ScoreMap, feature_references, operating_point
-from ...validation.statistics.logistic import are_probabilities
+from ...validation.freezing import ScoreMap, feature_references, operating_points
+from ...validation.supplied import FEW, rows_to_use
 from .inputs import RunInputs
 
 
@@ -31,45 +31,49 @@ class _View:
     scorer: Scorer
     on_calibration: np.ndarray
     uncalibrated: ScoreMap
-    calibrate: bool
+    calibrate_on: np.ndarray | slice | None
+    """The rows of the calibration window to fit its map on. None leaves it uncalibrated."""
 
 
-def freeze_models(inputs: RunInputs, trained: Mapping[str, TrainedModel]) -> FrozenModels:
+def freeze_models(inputs: RunInputs, trained: Mapping[str, TrainedModel], candidate: ModelKey) -> FrozenModels:
     """No holdout label is read here."""
     config, dataset, window = inputs.config, inputs.dataset, inputs.split.calibration
     schema, references = fit_schema(config, dataset, inputs.split), feature_references(dataset, inputs.split)
-    labels, writer = (dataset.positive[window], dataset.weight[window]), ModelWriter()
+    positive, weight, writer = dataset.positive[window], dataset.weight[window], ModelWriter()
     views = [*_trained_views(trained), *_supplied_views(inputs, schema)]
+    maps = {view.key: view.uncalibrated for view in views}
     for view in views:
-        score_map = view.uncalibrated.calibrated(view.on_calibration, *labels) if view.calibrate else view.uncalibrated
-        point = operating_point(score_map(view.on_calibration), *labels, config.threshold)
-        ModelArtifact(view.key, schema, view.scorer, score_map, point, references).save(writer)
+        if (rows := view.calibrate_on) is not None:
+            maps[view.key] = view.uncalibrated.calibrated(view.on_calibration[rows], positive[rows], weight[rows])
+    scores = {view.key: maps[view.key](view.on_calibration) for view in views}
+    points = operating_points(scores, positive, weight, config, candidate)
+    for view in views:
+        ModelArtifact(view.key, schema, view.scorer, maps[view.key], points[view.key], references).save(writer)
     return FrozenModels(writer.files(), {view.key: view.on_calibration for view in views})
 
 
 def _trained_views(trained: Mapping[str, TrainedModel]) -> Iterator[_View]:
     log_odds = ScoreMap("log-odds")
     for name, model in trained.items():
-        yield _View(ModelKey(name), model.fit.scorer, model.fit.on_calibration, log_odds, calibrate=True)
-        yield _View(ModelKey(name, "base"), model.fit.scorer, model.fit.on_calibration, log_odds, calibrate=False)
+        yield _View(ModelKey(name), model.fit.scorer, model.fit.on_calibration, log_odds, slice(None))
+        yield _View(ModelKey(name, "base"), model.fit.scorer, model.fit.on_calibration, log_odds, None)
         if refit := model.refit:
-            yield _View(ModelKey(name, "refit"), refit.scorer, refit.on_calibration, log_odds, calibrate=False)
+            yield _View(ModelKey(name, "refit"), refit.scorer, refit.on_calibration, log_odds, None)
 
 
 def _supplied_views(inputs: RunInputs, schema: FeatureSchema) -> Iterator[_View]:
-    config, dataset, split = inputs.config, inputs.dataset, inputs.split
-    calibration, holdout = (dataset.raw_rows(rows, config.scores) for rows in (split.calibration, split.holdout))
-
-    def gives_probabilities(scorer: Scorer) -> bool:
-        return all(are_probabilities(scorer.score(frame)) for frame in (calibration, holdout))
-
-    for name, column in config.scores.items():
-        scorer = SuppliedScorer(schema, column)
-        if name in config.higher_is_safer:
-            scorer = SuppliedScorer(schema, column, "one minus" if gives_probabilities(scorer) else "negated")
-        as_given, output = (
-            ScoreMap("probability" if gives_probabilities(scorer) else "other"),
-            scorer.score(calibration),
+    for name, scale in inputs.scales.items():
+        given = inputs.dataset.scores[name][inputs.split.calibration]
+        scorer, output = SuppliedScorer(schema, inputs.config.scores[name].column, scale), scale.judged(given)
+        aside = scale.set_aside(given)
+        if scale.probability and (certain := (output == 0) | (output == 1))[~aside].sum() <= FEW * len(output):
+            aside = aside | certain  # in log-odds, a few of these would outweigh all other rows
+        as_given = ScoreMap("probability" if scale.probability else "other")
+        yield _View(ModelKey(name), scorer, output, as_given, None)
+        yield _View(
+            ModelKey(name, "calibrated"),
+            scorer,
+            output,
+            as_given,
+            rows_to_use(aside, inputs.dataset.positive[inputs.split.calibration]),
         )
-        yield _View(ModelKey(name), scorer, output, as_given, calibrate=False)
-        yield _View(ModelKey(name, "calibrated"), scorer, output, as_given, calibrate=True)

@@ -24,6 +24,7 @@ from ...validation.evaluation import Evaluation
 from ...validation.gates.environment import check_devices
 from ...validation.policy_file import LoadedPolicy
 from ...validation.recording import TrainingFacts, build_record
+from ...validation.roles import choose_roles
 from .artifacts import freeze_models
 from .inputs import RunInputs, load_and_gate
 from .judging import judge_models
@@ -104,8 +105,9 @@ def _model(inputs: RunInputs, runner: TaskRunner) -> _Modelling:
     seconds = {name: round(model.seconds, 3) for name, model in training.models.items()}
     evaluation, files = Evaluation(), {}
     if not any(check.blocks for check in training.checks):
-        frozen = freeze_models(inputs, training.models)
-        scores, evaluation = judge_models(inputs, training, frozen, runner)
+        roles = choose_roles(config, training.facts.tuning)
+        frozen = freeze_models(inputs, training.models, roles.candidate)
+        scores, evaluation = judge_models(inputs, training, frozen, roles, runner)
         files = {SCORES: scores.to_bytes()} | {MODELS + name: content for name, content in frozen.files.items()}
         if inputs.policy.content:
             files[POLICY] = inputs.policy.content

@@ -18,6 +18,8 @@ from ...validation.gates import run_gates
 from ...validation.gates.environment import read_lock
 from ...validation.gates.inputs import GateInputs
 from ...validation.policy_file import LoadedPolicy, load_policy
+from ...validation.policy_ids import require_known_ids
+from ...validation.supplied import fit_scale, training_ends
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class RunInputs(GateInputs):
 
 
 def policy_of(config: Config) -> LoadedPolicy:
-    return load_policy(config.locate(config.policy) if config.policy else None)
+    policy = load_policy(config.locate(config.policy) if config.policy else None)
+    require_known_ids(policy)
+    return policy
 
 
 def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
@@ -55,6 +59,8 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
         checkpoints={family: facts for family, (_, facts) in zip(config.families, found, strict=True)},
         lock=lock,
         first_rows={name: 0 if name == ALL_HISTORY else split.train.start for name in config.arms},
+        scales={name: fit_scale(config, name, values[split.calibration]) for name, values in dataset.scores.items()},
+        trained_until=training_ends(config, dataset.clock),
         checkpoint_files={family: file for family, (file, _) in zip(config.families, found, strict=True)},
         device=device,
     )

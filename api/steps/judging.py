@@ -13,7 +13,7 @@ from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.runtime.runner import TaskRunner
 from ...validation.analysis import AnalysisInputs, EvaluationPlan, RunContext, Shuffles
 from ...validation.evaluation import Evaluation, evaluate
-from ...validation.roles import choose_roles
+from ...validation.roles import Roles
 from ...validation.score_table import ScoreTable
 from .artifacts import FrozenModels
 from .inputs import RunInputs
@@ -21,19 +21,19 @@ from .training import Training
 
 
 def judge_models(
-    inputs: RunInputs, training: Training, frozen: FrozenModels, runner: TaskRunner
+    inputs: RunInputs, training: Training, frozen: FrozenModels, roles: Roles, runner: TaskRunner
 ) -> tuple[ScoreTable, Evaluation]:
     """The models are loaded from the bytes that the dossier will hold, so what is judged is what was saved."""
     config, dataset, split = inputs.config, inputs.dataset, inputs.split
     reader = ModelReader(frozen.files.__getitem__, runner, inputs.checkpoint_files)
     artifacts = {key: ModelArtifact.load(reader, key) for key in frozen.on_calibration}
-    holdout = dataset.raw_rows(split.holdout, config.scores)
+    holdout = dataset.raw_rows(split.holdout, config.score_columns)
     outputs = _outputs(artifacts, frozen, holdout, runner)
     scores = ScoreTable.blank(dataset, split, config.seed).with_scores(
-        {key: artifacts[key].score_map(output) for key, output in outputs.items()}
+        {key: artifacts[key].score_map(output) for key, output in outputs.items()},
+        {name: scale.set_aside(dataset.scores[name][split.judged]) for name, scale in inputs.scales.items()},
     )
 
-    roles = choose_roles(config, training.facts.tuning)
     plan = EvaluationPlan(
         config=config,
         policy=inputs.policy.rules,

@@ -97,10 +97,13 @@ class Assessment(RecordPart):
 
     def own_threshold(self, name: str) -> float:
         """On the scale of the user's own column."""
-        model = self.models[name]
+        return self.mirrored(name, self.models[name].threshold.value)
+
+    def mirrored(self, name: str, value: float) -> float:
+        """From the scale that a model is judged on to that of the user's own column, or back."""
         if not self.is_reversed(name):
-            return model.threshold.value
-        return (0 if model.holdout.brier is None else 1) - model.threshold.value
+            return value
+        return (0 if self.models[name].holdout.brier is None else 1) - value
 
 
 class Record(Assessment):

@@ -52,6 +52,9 @@ class DataFacts(RecordPart):
     holdout_digest: Digest
     """Of the holdout's times, labels and weights, in any file order."""
     holdout_ids_digest: Digest | None
+    labels_as_of: float | None = None
+    immature_rows: int = 0
+    """Rows whose outcome could not be known by `labels_as_of`. They are in no window."""
 
 
 class Window(RecordPart):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .base import Digest, Estimate, RecordPart, Severity
+from .results import Threshold
 
 Status = Literal["passed", "warning", "failed", "not_assessed", "errored"]
 
@@ -94,6 +95,16 @@ class Turnover(RecordPart):
     positives_lost: float
 
 
+class EarlierThreshold(RecordPart):
+    """The older candidate's threshold on the newer one's holdout scores. Both values are on the score's own scale."""
+
+    value: float
+    own_value: float
+    higher_is_safer: bool
+    delivered: Threshold
+    own: Threshold
+
+
 class Trigger(RecordPart):
     rule: str
     reason: str
@@ -109,6 +120,8 @@ class Changes(RecordPart):
     results: list[Movement]
     turnover: Turnover | None
     findings: list[Change]
+    earlier_threshold: EarlierThreshold | None = None
+    """Null where a run was stopped, or the newer scores were not at hand."""
 
     @property
     def none(self) -> bool:

@@ -116,9 +116,16 @@ class Slice(RecordPart):
     comparable: bool
     """It and the other slices have enough positives for it to be called weak."""
     weak: bool
-    """Ranks or catches worse than the other slices, beyond noise and beyond the policy's gap."""
+    """Ranks or catches worse than the other slices, beyond noise and the policy's gap, and unforeseen by its scores."""
     burdened: bool
     """Has more false alarms than the other slices, beyond noise and beyond the policy's ratio."""
+    lower: bool = False
+    """Its recall or AUC is that far below the others', even if its own scores foresaw it. So is every weak slice."""
+    others_recall: Estimate | None = None
+    pooled_groups: int = 0
+    """How many groups it pools under no name of their own."""
+    merged_rows: int = 0
+    """Rows of other groups that were too few to make a pool, and so are counted here."""
 
 
 class Diagnostics(RecordPart):

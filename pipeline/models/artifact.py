@@ -85,7 +85,7 @@ def _load_scorer(entry: manifest.ScorerEntry, schema: FeatureSchema, reader: Mod
         case manifest.ContextEntry():
             return FoundationScorer(schema, reader.context(entry), reader.runner)
         case manifest.SuppliedEntry():
-            return SuppliedScorer(schema, entry.column, entry.reversal)
+            return SuppliedScorer(schema, entry.column, entry.scale)
         case manifest.StackEntry():
             coefficients = reader.json(entry.file)
             members = {name: _scorer(each, schema, reader) for name, each in entry.members.items()}

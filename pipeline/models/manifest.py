@@ -7,6 +7,7 @@ from pydantic import Field
 from ...core.config import Family, ReadConfig
 from ...evidence.record.base import Digest, RecordPart
 from ...validation.freezing import OperatingPoint, Scale
+from ...validation.supplied import SuppliedScale
 
 LearnerName = Literal["xgboost", "lightgbm", "catboost", "logistic"]
 
@@ -49,7 +50,7 @@ class LearnerEntry(RecordPart):
 class SuppliedEntry(RecordPart):
     kind: Literal["supplied"] = "supplied"
     column: str
-    reversal: Literal["none", "negated", "one minus"]
+    scale: SuppliedScale
 
 
 class StackEntry(RecordPart):

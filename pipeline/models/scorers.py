@@ -1,7 +1,7 @@
 """Scorers: a raw frame in, one number a row out, higher where the event is likelier."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from ...tables.frames import FrameReader
 from ...tables.schema import FeatureSchema
 from ...validation.statistics.logistic import with_intercept
+from ...validation.supplied import SuppliedScale
 from ..foundation.context import Context
 from ..foundation.shards import member_log_odds
 from ..runtime.runner import TaskRunner
@@ -64,14 +65,13 @@ class SuppliedScorer:
 
     schema: FeatureSchema
     column: str
-    reversal: Literal["none", "negated", "one minus"] = "none"
-    """For a column that is higher where safer."""
+    scale: SuppliedScale
+
+    def given(self, frame: pd.DataFrame) -> np.ndarray:
+        return FrameReader(frame, self.schema.read).numbers(self.column).astype(np.float64, copy=False)
 
     def score(self, frame: pd.DataFrame) -> np.ndarray:
-        given = FrameReader(frame, self.schema.read).numbers(self.column).astype(np.float64, copy=False)
-        if self.reversal == "none":
-            return given
-        return -given if self.reversal == "negated" else 1 - given
+        return self.scale.judged(self.given(frame))
 
     def save(self, writer: ModelWriter) -> ScorerEntry:
-        return SuppliedEntry(column=self.column, reversal=self.reversal)
+        return SuppliedEntry(column=self.column, scale=self.scale)

@@ -11,4 +11,4 @@ def study(inputs: StudyInputs) -> Disagreement:
         for name, model in inputs.trained.items()
         if isinstance(model.fit.scorer, FoundationScorer)
     ]
-    return Disagreement(scorers, inputs.training.config.threshold)
+    return Disagreement(scorers)

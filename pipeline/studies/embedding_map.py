@@ -22,7 +22,7 @@ class EmbeddingMap:
 
     finished: Study
 
-    def report(self, scores: object) -> Study:
+    def report(self, inputs: object) -> Study:
         return self.finished
 
 

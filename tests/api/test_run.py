@@ -291,10 +291,11 @@ def test_every_command_but_attach_works_with_loopback_only(tmp_path):
 
 def test_a_label_delay_keeps_recent_rows_out_of_every_window(tmp_path):
     table = payments()
-    record, scores = gather(settings(tmp_path, table, data={"label_delay": "3d"}, **SUPPLIED))
+    record, scores = gather(settings(tmp_path, table, data={"label_delay": "3d"}, **QUICK))
     start = table.time[scores.row[scores.window == "holdout"]].min()
     assert record.data.gap_rows == table.time.between(start - pd.Timedelta(days=3), start, inclusive="left").sum() > 100
-    assert sum(window.rows for window in record.windows.values()) + record.data.gap_rows == 3000
+    recent = (table.time > table.time.max() - pd.Timedelta(days=3)).sum()
+    assert sum(window.rows for window in record.windows.values()) + record.data.gap_rows + recent == 3000
     assert checks_of(record)["time-order.label-delay"].status == "passed"
 
 

@@ -38,7 +38,9 @@ def test_a_fall_beyond_the_older_policys_limit_needs_review_and_a_rise_never(tmp
     before = payments()
     after = before.assign(new=before.new * np.random.default_rng(0).uniform(0.2, 1, len(before)))
     was, now = (average_precision_score(each.fraud[2400:], each.new[2400:]) for each in (before, after))
-    policy = {"review": {"fall": factor * (was - now), "new_finding": None}}
+    policy = {
+        "review": {"fall": factor * (was - now), "new_finding": None, "alert_ratio": None, "operating_fall": None}
+    }
     old, new = pair(tmp_path, {"table": before, "policy": policy}, {"table": after, "policy": policy})
     assert (rules(old, new), rules(new, old)) == (expected, [])
 

@@ -62,6 +62,6 @@ def test_a_wide_interval_is_not_called_chance_and_a_waiver_ends(tmp_path):
     config = settings(tmp_path, table, train=False, scores={"new": "new"}, policy={"waivers": [waiver]})
     record, _ = gather(config)
     assert record.subject.holdout.roc_auc.high > 0.7
-    assert wording.verdict(record)[0] == "new is not shown to be usefully better than chance."
+    assert wording.verdict(record)[0] == "new is possibly below the policy's floor."
     assert wording.waiver(record.findings[-1], date(2999, 1, 1)) == ", waived until 2999-01-01"
     assert wording.waiver(record.findings[-1], date(2999, 1, 2)) == ", waiver expired on 2999-01-01"

@@ -24,10 +24,14 @@ def judged(tmp_path, table, options=LONE, **more):
     }
 
 
-def test_a_sound_model_with_a_real_gain_raises_nothing(tmp_path):
+def test_a_sound_model_with_a_real_gain_fails_nothing(tmp_path):
     table = payments(ROWS)
     record, breaches = judged(tmp_path, table, SUPPLIED)
-    assert not breaches and (record.comparison.candidate, record.comparison.verdict) == ("new", "better")
+    # Even the true probability catches less in a channel where risk is lower, and that gap is reported.
+    assert {name: (each.status, each.severity) for name, each in breaches.items()} == {
+        "segments.weak": ("warning", "low")
+    }
+    assert (record.comparison.candidate, record.comparison.verdict) == ("new", "better")
     assert (
         wording.probabilities(record).startswith("Yes")
         and checks_of(record)["robustness.stress"].status == "not_assessed"
@@ -89,7 +93,7 @@ def test_no_win_is_claimed_over_a_score_where_higher_is_safer(tmp_path):
     said, _ = judged(tmp_path, table.assign(old=999 - table.old), SUPPLIED, higher_is_safer="old")
     assert (unsaid.comparison.verdict, unsaid.findings[0].id) == ("inconclusive", "performance.direction")
     assert "old ranks backwards" in wording.verdict(unsaid)[0]
-    assert said.comparison.difference.value == plain.comparison.difference.value and not said.findings
+    assert said.comparison.difference.value == plain.comparison.difference.value and said.findings == plain.findings
 
 
 def test_a_weak_segment_and_a_burdened_one(tmp_path):

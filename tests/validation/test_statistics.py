@@ -178,5 +178,5 @@ def test_drift():
 @given(st.lists(st.integers(1, 120), min_size=1, max_size=30))
 def test_no_group_is_smaller_than_the_minimum(sizes):
     groups = groups_of(pd.Categorical(np.repeat([f"g{at}" for at in range(len(sizes))], sizes)), 50)
-    assert sorted(np.concatenate(list(groups.values()))) == list(range(sum(sizes)))
-    assert all(len(rows) >= 50 for rows in groups.values()) or list(groups) == [POOLED]
+    assert sorted(np.concatenate([each.rows for each in groups.values()])) == list(range(sum(sizes)))
+    assert all(len(each.rows) >= 50 for each in groups.values()) or list(groups) == [POOLED]

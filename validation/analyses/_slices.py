@@ -1,18 +1,26 @@
 """What the analyses of periods, segments and entities share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from ...core.text import counted, fixed, listed, percent
+import numpy as np
+
+from ...core.text import count, counted, fixed, interval, listed, percent
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Slice
 from ..analysis import AnalysisInputs
 from ..policy import Criteria
 from ..rule import Rule
-from ..statistics.slices import Slicer, groups_of
+from ..statistics.slices import MIN_FLAG_POSITIVES, Slicer, groups_of
 from . import queue
 from .calibration import probability_view
 
 SlicesByColumn = dict[str, list[Slice]]
+MOST_POOLED = 0.2
+FORESEEN = (
+    "The gap is real, though the scores there may only be lower because risk is. Decide whether one threshold for all "
+    "is acceptable."
+)
 
 
 def slicer(inputs: AnalysisInputs) -> Slicer:
@@ -22,10 +30,13 @@ def slicer(inputs: AnalysisInputs) -> Slicer:
     return Slicer(scores.bootstrap, scores.holdout(key), scores.holdout(probability_view(inputs)), alert, inputs.limits)
 
 
-def slices_by_column(inputs: AnalysisInputs, prefix: str) -> SlicesByColumn:
+def slices_by_column(inputs: AnalysisInputs, prefix: str, entities: Sequence[np.ndarray] = ()) -> SlicesByColumn:
     """For each column of the score table under `prefix`. Noise is corrected for the slices of all of them."""
-    least, cut = inputs.plan.policy.min_group_rows, slicer(inputs)
-    columns = {column: groups_of(values, least) for column, values in inputs.scores.holdout_groups(prefix).items()}
+    policy, cut = inputs.plan.policy, slicer(inputs)
+    columns = {
+        column: groups_of(values, policy.min_group_rows, entities, policy.min_group_entities)
+        for column, values in inputs.scores.holdout_groups(prefix).items()
+    }
     return {column: cut(groups, comparisons=sum(map(len, columns.values()))) for column, groups in columns.items()}
 
 
@@ -35,14 +46,36 @@ def judge_weak(rule: Rule, groups: Mapping[str, list[Slice]], limits: Criteria, 
     ]
     if not compared:
         return rule.skip(lacking)
-    weak = [(column, each) for column, each in compared if each.weak]
-    described = [
-        f"{column} {each.name} (recall {percent(each.recall and each.recall.value)}, AUC "
-        f"{fixed(each.roc_auc and each.roc_auc.value, 2)}, {counted(each.positives, 'positive')})".strip()
-        for column, each in weak
-    ]
-    limit = f"{limits.slice_gap:g} below the rest in recall or AUC, beyond noise"
-    columns = dict.fromkeys(column for column, _ in weak if column)
-    return rule.judge(
-        not weak, listed(described, 3) or f"none of the {len(compared)} with enough positives", limit, columns
+    limit = (
+        f"none with {MIN_FLAG_POSITIVES} positives or more is over {limits.slice_gap:g} below the rest in recall or "
+        "AUC, beyond noise"
     )
+    if flagged := [pair for pair in compared if pair[1].weak] or [pair for pair in compared if pair[1].lower]:
+        if not flagged[0][1].weak:
+            rule = replace(rule, severity="low", on_breach="warning", remedy=FORESEEN)
+        flagged += [pair for pair in compared if pair[1].lower and pair not in flagged]
+        columns = dict.fromkeys(column for column, _ in flagged if column)
+        return rule.judge(False, listed([_described(*pair) for pair in flagged], 3), limit, columns)
+    if unseen := mostly_pooled(groups):
+        return rule.skip(unseen)
+    lowest = min(compared, key=lambda pair: pair[1].recall.value if pair[1].recall else 1)
+    return rule.judge(True, f"{len(compared)} were compared; the lowest recall is in {_described(*lowest)}", limit)
+
+
+def mostly_pooled(groups: Mapping[str, list[Slice]]) -> str | None:
+    """A weak group can hide in a pool. Says so where one holds much of a column's positives."""
+    hidden = [
+        f"{count(each.positives)} of {counted(sum(other.positives for other in slices), 'positive')} by {column}"
+        for column, slices in groups.items()
+        for each in slices
+        if each.pooled_groups > 1 and each.positives > MOST_POOLED * sum(other.positives for other in slices)
+    ]
+    return f"{listed(hidden, 3)} are in pooled groups, which were not compared one by one" if hidden else None
+
+
+def _described(column: str, found: Slice) -> str:
+    return (
+        f"{column} {found.name}: recall {interval(found.recall, form=percent)} against "
+        f"{interval(found.others_recall, form=percent)} elsewhere, "
+        f"AUC {fixed(found.roc_auc and found.roc_auc.value, 2)}, {counted(found.positives, 'positive')}"
+    ).strip()

@@ -14,6 +14,7 @@ from ..statistics.calibration import calibration, losses
 from ..statistics.intervals import weighted_mean
 from ..statistics.logistic import are_probabilities
 from ..statistics.queue import RankedScores
+from ..supplied import reads_as_probability, rows_to_use
 
 CALIBRATION = Rule(
     "calibration.probabilities",
@@ -34,11 +35,14 @@ class Probabilities:
 
 def compute(inputs: AnalysisInputs) -> dict[ModelKey, Probabilities]:
     scores, holdout, tolerance = inputs.scores, inputs.scores.bootstrap, inputs.limits.calibration_tolerance
-    positive, weight, clusterings = holdout.positive, holdout.weight, holdout.clusterings
 
     def as_probabilities(key: ModelKey) -> Probabilities:
-        score = scores.holdout(key)
-        if not (are_probabilities(score) and are_probabilities(scores.calibration(key))):
+        if not reads_as_probability(inputs.plan.config, key, scores.calibration(key)):
+            return Probabilities()
+        rows = rows_to_use(scores.set_aside(key), holdout.positive)
+        score, positive, weight = scores.holdout(key)[rows], holdout.positive[rows], holdout.weight[rows]
+        clusterings = [None if codes is None else codes[rows] for codes in holdout.clusterings]
+        if not are_probabilities(score):  # in a score table from before stray probabilities were clipped
             return Probabilities()
         brier, log_loss = (weighted_mean(loss, weight, clusterings) for loss in losses(positive, score))
         assert brier and log_loss
@@ -64,7 +68,10 @@ def probability_view(inputs: AnalysisInputs) -> ModelKey:
 
 def judge(results: dict[ModelKey, Probabilities], inputs: AnalysisInputs) -> Iterator[Check]:
     found, tolerance = results[inputs.candidate].calibration, inputs.limits.calibration_tolerance
-    limit = f"within a factor of {tolerance:g} of 1, and the intervals within {tolerance**2:.3g}"
+    limit = (
+        f"observed over expected and the slope within a factor of {tolerance:g} of 1, their intervals within "
+        f"{tolerance**2:.3g}, and no bin of 5 positives or more off by {tolerance**2:.3g}, beyond noise"
+    )
     if not found:
         yield CALIBRATION.skip("the scores are not probabilities")
     elif found.reading == "unproven":

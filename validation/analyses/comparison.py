@@ -77,13 +77,13 @@ def judge(comparisons: Comparisons, inputs: AnalysisInputs) -> Iterator[Check]:
     observed = (
         f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)} in average precision"
     )
-    limit = f"above {limits.min_gain:g}, with an interval above zero"
+    limit = f"above {limits.min_gain:g}, with an interval above zero, by a model that has useful skill"
     if found.verdict != "inconclusive":
         yield COMPARISON.judge(found.verdict == "better", observed, limit)
     elif ranking.ranks_backwards(incumbent, inputs):
         yield COMPARISON.skip("the incumbent ranks backwards")
     elif not any(inputs.result(ranking.ANALYSIS)[key].skilled for key in (inputs.candidate, incumbent)):
-        yield COMPARISON.skip("neither model has useful skill")
+        yield COMPARISON.skip("neither model clears the policy's floor")
     else:
         remedy = (
             "Decide on cost and simplicity, or gather more positives: this holdout detects gains from "

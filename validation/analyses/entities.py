@@ -32,5 +32,5 @@ def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
 
 
 ANALYSIS = Analysis(
-    id="entities", version=1, needs="scores", compute=compute, rules=(ENTITIES,), judge=judge, read=read
+    id="entities", version=2, needs="scores", compute=compute, rules=(ENTITIES,), judge=judge, read=read
 )

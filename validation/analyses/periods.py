@@ -13,7 +13,7 @@ from ...evidence.record.results import (
 )
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
-from ..statistics.slices import period_edges
+from ..statistics.slices import Group, period_edges
 from ._slices import judge_weak, slicer
 
 MAX_PERIODS = 6
@@ -31,7 +31,7 @@ def compute(inputs: AnalysisInputs) -> list[Slice]:
     time, clock = inputs.scores.holdout("time"), inputs.plan.clock
     wanted = int(np.clip(inputs.scores.bootstrap.positive.sum() // POSITIVES_A_PERIOD, 1, MAX_PERIODS))
     edges = pairwise(period_edges(time, wanted, min_rows=inputs.plan.policy.min_group_rows))
-    periods = {period(time[start], time[stop - 1], clock): np.arange(start, stop) for start, stop in edges}
+    periods = {period(time[start], time[stop - 1], clock): Group(np.arange(start, stop)) for start, stop in edges}
     return slicer(inputs)(periods, comparisons=len(periods))
 
 
@@ -44,4 +44,13 @@ def judge(periods: list[Slice], inputs: AnalysisInputs) -> Iterator[Check]:
     yield judge_weak(PERIODS, {"": periods}, inputs.limits, "too few positives or times to compare periods")
 
 
-ANALYSIS = Analysis(id="periods", version=1, needs="scores", compute=compute, rules=(PERIODS,), judge=judge, read=read)
+ANALYSIS = Analysis(
+    id="periods",
+    version=2,
+    same_figures_since=1,
+    needs="scores",
+    compute=compute,
+    rules=(PERIODS,),
+    judge=judge,
+    read=read,
+)

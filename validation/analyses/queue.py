@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.config import ThresholdPlan
 from ...core.model_key import ModelKey
 from ...core.text import interval, percent
 from ...evidence.record import Assessment
@@ -21,11 +22,28 @@ from ..statistics.intervals import share, subset
 from ..statistics.queue import RankedScores
 
 DAY = 86_400
+MIN_LIFT = 1.1
+"""Alerts placed at random have a recall equal to their rate."""
+LEAST_USE = 0.5
+"""Of an alert budget."""
 THRESHOLD = Rule(
     "threshold.target",
     "The frozen threshold delivered what it was set for",
     "The frozen threshold missed its target",
     "Set it on more positives, leave a margin, and monitor it in use.",
+    "medium",
+)
+USELESS = replace(
+    THRESHOLD,
+    severity="high",
+    remedy="Do not use this threshold. A score with few values can only be cut between them: give it finer values, "
+    "or state a cut-off in `threshold.value`.",
+)
+WORKLOAD = Rule(
+    "threshold.workload",
+    "The alert rate held from the calibration window to the holdout",
+    "The alert rate moved after the threshold was frozen",
+    "Find out whether the scores or the customers changed. The queue would not have been the size that was planned.",
     "medium",
 )
 
@@ -43,13 +61,13 @@ def compute(inputs: AnalysisInputs) -> dict[ModelKey, AlertQueue]:
 
     def queue_of(key: ModelKey) -> AlertQueue:
         ranked = RankedScores.of(scores.bootstrap.positive, scores.holdout(key), scores.bootstrap.weight)
-        delivered = _delivered(scores, key, inputs.operating_points[key].threshold, days)
+        delivered = delivered_by(scores, key, inputs.operating_points[key].threshold, days)
         return AlertQueue(delivered, ranked.hindsight(), ranked.curve(str(key)) if key.view == "headline" else None)
 
     return inputs.for_each_model(queue_of)
 
 
-def _delivered(scores: ScoreTable, key: ModelKey, threshold: float, days: float | None) -> Threshold:
+def delivered_by(scores: ScoreTable, key: ModelKey, threshold: float, days: float | None) -> Threshold:
     positive, weight, clusterings = scores.bootstrap.positive, scores.bootstrap.weight, scores.bootstrap.clusterings
     alert = scores.holdout(key) >= threshold
 
@@ -85,20 +103,61 @@ def read(record: Assessment) -> dict[ModelKey, AlertQueue]:
 
 
 def judge(queues: dict[ModelKey, AlertQueue], inputs: AnalysisInputs) -> Iterator[Check]:
-    plan, slack = inputs.plan.config.threshold, inputs.limits.threshold_shortfall
     found = queues[inputs.candidate].threshold
+    yield _against_its_target(found, inputs.plan.config.threshold, inputs.limits.threshold_shortfall)
+    yield _workload(found, inputs)
+
+
+def _against_its_target(found: Threshold, plan: ThresholdPlan, slack: float | None) -> Check:
     if slack is None:
-        yield THRESHOLD.skip(OFF)
-        return
-    if plan.alert_rate:
-        name, target, figure, most = "alert rate", plan.alert_rate, found.alert_rate, plan.alert_rate * (1 + slack)
-        off, certain, limit = figure.value > most, figure.low > target, f"at most {percent(most)}"
+        return THRESHOLD.skip(OFF)
+    rate, recall = found.alert_rate, found.recall
+    observed = f"recall {interval(recall, form=percent)} at an alert rate of {interval(rate, form=percent)}"
+    selective = f"a recall over {MIN_LIFT:g} times the alert rate"
+    if plan.value is not None:
+        limit, missed, certain = selective, False, False
+    elif budget := plan.alert_rate:
+        least, most = budget * LEAST_USE, budget * (1 + slack)
+        observed += f", for a budget of {percent(budget)}"
+        limit = f"an alert rate from {percent(least)} to {percent(most)}, and {selective}"
+        missed, certain = not least <= rate.value <= most, rate.low > budget or rate.high < least
     else:
-        name, target, figure, least = "recall", plan.recall_target, found.recall, plan.recall_target * (1 - slack)
-        off, certain, limit = figure.value < least, figure.high < target, f"at least {percent(least)}"
-    observed = f"{name} {interval(figure, form=percent)} for a target of {percent(target)}"
+        least = plan.recall_target * (1 - slack)
+        observed += f", for a target of {percent(plan.recall_target)}"
+        limit = f"a recall of at least {percent(least)}, and over {MIN_LIFT:g} times the alert rate"
+        missed, certain = recall.value < least, recall.high < plan.recall_target
+    if recall.value <= MIN_LIFT * rate.value:
+        breach = "The threshold catches nothing" if not found.caught else "The threshold alerts no better than chance"
+        return replace(USELESS, breach=breach).judge(False, observed, limit)
+    if plan.value is not None:
+        return THRESHOLD.skip("`threshold.value` states a cut-off, with no target")
     rule = THRESHOLD if certain else replace(THRESHOLD, severity="low", on_breach="warning")
-    yield rule.judge(not off, observed, limit)
+    return rule.judge(not missed, observed, limit)
 
 
-ANALYSIS = Analysis(id="queue", version=1, needs="scores", compute=compute, rules=(THRESHOLD,), judge=judge, read=read)
+def _workload(found: Threshold, inputs: AnalysisInputs) -> Check:
+    if (most := inputs.limits.alert_rate_ratio) is None:
+        return WORKLOAD.skip(OFF)
+    scores, after = inputs.scores, found.alert_rate
+    before = share(scores.calibration(inputs.candidate) >= found.value, scores.calibration("weight"), [None])
+    assert before
+    if not before.value and not after.value:
+        return WORKLOAD.skip("the threshold raised no alert in either window")
+    rose = after.value > most * before.value and after.low > before.high
+    fell = before.value > most * after.value and before.low > after.high
+    observed = (
+        f"{interval(before, form=percent)} of the calibration window, {interval(after, form=percent)} of the holdout"
+    )
+    return WORKLOAD.judge(not (rose or fell), observed, f"a factor of {most:g} either way, beyond noise")
+
+
+ANALYSIS = Analysis(
+    id="queue",
+    version=2,
+    same_figures_since=1,
+    needs="scores",
+    compute=compute,
+    rules=(THRESHOLD, WORKLOAD),
+    judge=judge,
+    read=read,
+)

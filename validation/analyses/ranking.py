@@ -21,8 +21,8 @@ DIRECTION = Rule(
 )
 SKILL = Rule(
     "performance.skill",
-    "The model ranks usefully better than chance",
-    "The model is little or no better than chance",
+    "The model's ranking clears the policy's floor",
+    "The model is below the policy's floor",
     "Do not use it. Find features that hold over time, or train on a period more like the holdout.",
 )
 
@@ -70,7 +70,7 @@ def judge(rankings: dict[ModelKey, Ranking], inputs: AnalysisInputs) -> Iterator
     limit = (
         f"a lower bound above {limits.min_roc_auc:g} in AUC, or {limits.min_lift:g} times chance in average precision"
     )
-    standing = against_chance(found.roc_auc, found.average_precision, prevalence, limits.min_roc_auc)
+    standing = against_chance(found.roc_auc, limits.min_roc_auc)
     yield replace(SKILL, breach=f"The model is {standing}").judge(found.skilled, observed, limit)
 
 

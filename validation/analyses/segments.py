@@ -7,7 +7,7 @@ from ...evidence.record import Assessment
 from ...evidence.record.judgements import Check
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
-from ._slices import SlicesByColumn, judge_weak, slices_by_column
+from ._slices import SlicesByColumn, judge_weak, mostly_pooled, slices_by_column
 
 WEAK = Rule(
     "segments.weak",
@@ -26,7 +26,8 @@ BURDEN = Rule(
 
 
 def compute(inputs: AnalysisInputs) -> SlicesByColumn:
-    return slices_by_column(inputs, "segment/")
+    scores = inputs.scores
+    return slices_by_column(inputs, "segment/", [scores.holdout(f"entity/{name}") for name in scores.entities])
 
 
 def read(record: Assessment) -> SlicesByColumn:
@@ -42,6 +43,9 @@ def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
         yield BURDEN.skip(lacking)
         return
     burdened = [(column, each) for column, each in compared if each.burdened]
+    if not burdened and (unseen := mostly_pooled(groups)):
+        yield BURDEN.skip(unseen)
+        return
     rates = [f"{column} {each.name}: {interval(each.false_alarm_rate, form=percent)}" for column, each in burdened]
     observed = listed(rates, 3) or f"none of {len(compared)} stands out"
     limit = f"{inputs.limits.false_alarm_ratio:g} times the rest, beyond noise"
@@ -49,5 +53,5 @@ def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
 
 
 ANALYSIS = Analysis(
-    id="segments", version=1, needs="scores", compute=compute, rules=(WEAK, BURDEN), judge=judge, read=read
+    id="segments", version=2, needs="scores", compute=compute, rules=(WEAK, BURDEN), judge=judge, read=read
 )

@@ -5,7 +5,7 @@ from ..analysis import Analysis, AnalysisInputs
 
 
 def compute(inputs: AnalysisInputs) -> list[Study]:
-    return [study.report(inputs.scores) for study in inputs.run.studies]
+    return [study.report(inputs) for study in inputs.run.studies]
 
 
 ANALYSIS = Analysis(id="studies", version=1, needs="run", compute=compute, read=lambda record: record.studies)

@@ -10,6 +10,7 @@ from ..policy import Review, recorded_policy
 from .bar import moved_bar
 from .inputs import CAUSES, CHOSEN, changed_inputs
 from .results import moved_results
+from .threshold import earlier_threshold, queue_triggers
 
 Scores = Callable[[], bytes] | None
 """Reads a dossier's restricted scores, if it has them."""
@@ -29,9 +30,10 @@ def compare(old: Assessment, new: Assessment, old_scores: Scores, new_scores: Sc
         else:
             comparability += " Paired intervals need `restricted/` on both sides."
     findings = list(_findings(old, new))
-    review = []
+    earlier, review = earlier_threshold(old, new, new_scores), []
     if bar or inputs or results or findings:
-        review = list(_triggers(recorded_policy(old.policy).review, old, new, bar, inputs))
+        rules = recorded_policy(old.policy).review
+        review = [*_triggers(rules, old, new, bar, inputs), *queue_triggers(rules, old, new, earlier)]
     return Changes(
         comparable=comparable,
         comparability=comparability,
@@ -42,6 +44,7 @@ def compare(old: Assessment, new: Assessment, old_scores: Scores, new_scores: Sc
         results=results,
         turnover=turnover,
         findings=findings,
+        earlier_threshold=earlier,
     )
 
 

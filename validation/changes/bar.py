@@ -5,6 +5,7 @@ from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change
 from ..claims import claims
 from ..policy import direction, recorded_policy
+from .exam import easier_exam
 from .inputs import differences, flatten, model_source
 
 
@@ -58,8 +59,9 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
         if name != "environment.device" and not reworded_only:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
-    by_method, neutral = _changed_methods(old, new)
-    lowered, others = lowered + by_method, others + neutral
+    if not (old.blocked or new.blocked):
+        by_method, neutral = _changed_methods(old, new)
+        lowered, others = lowered + by_method, others + neutral
 
     if old.diagnostics and new.diagnostics:
         for what, used, kept in (
@@ -71,8 +73,11 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if old.comparison and new.comparison:
         rivals = model_source(old, old.comparison.incumbent), model_source(new, new.comparison.incumbent)
         lowered += differences("changed incumbent", {"incumbent": rivals[0]}, {"incumbent": rivals[1]})
+    lowered += easier_exam(old, new, policies[0].review)
     one, other = (each.threshold_plan for each in (old, new))
-    if one.alert_rate and other.alert_rate:
+    if other.value is not None or one.value is not None:
+        eased = (one.value is None) != (other.value is None)  # between two values, the alerts decide
+    elif one.alert_rate and other.alert_rate:
         eased = other.alert_rate > one.alert_rate
     else:
         eased = one.alert_rate != other.alert_rate or other.recall_target < one.recall_target

@@ -13,6 +13,7 @@ CHOSEN = {"chosen windows": "windows", "chosen candidate": "candidate", "chosen 
 _PLACES = ("data.path", "data.exclude", "policy", "lock", "previous", "compute", "comparison", "train")
 _TOPICS = {
     "data.label_delay": "windows",
+    "data.labels_as_of": "windows",
     "data.categorical": "features",
     "higher_is_safer": "models",
     "data.simulated": "description",
@@ -50,8 +51,9 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
 def model_source(record: Assessment, name: str) -> str:
     """A supplied model is its column, whatever it is called."""
     scores = flatten(record.config.get("scores"))
+    column = scores.get(f"{name}.column", scores.get(name))
     reverse = ", reversed" if record.is_reversed(name) else ""
-    return f"{name} (column {scores[name]}{reverse})" if name in scores else name
+    return name if column is None else f"{name} (column {column}{reverse})"
 
 
 def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:

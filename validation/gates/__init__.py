@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 
 from ...evidence.record.judgements import Check
-from . import duplicates, environment, labels, own_suite, schema, target_exclusion, time_order
+from . import duplicates, environment, labels, own_suite, schema, score_range, target_exclusion, time_order
 from .inputs import GateInputs
 
 # After the schema gate, in the order of the report.
-GATES = (labels, target_exclusion, time_order, duplicates, own_suite, environment)
+GATES = (score_range, labels, target_exclusion, time_order, duplicates, own_suite, environment)
 # These judge the table's meaning, which a table that fails its schema does not have.
-NEED_SOUND_TABLE = (labels, target_exclusion, time_order, duplicates, own_suite)
+NEED_SOUND_TABLE = (score_range, labels, target_exclusion, time_order, duplicates, own_suite)
 RULES = tuple(rule for gate in (schema, *GATES) for rule in gate.RULES)
 
 

@@ -1,13 +1,11 @@
 """The bank's own Great Expectations suite, run on every window."""
 
-from collections import Counter
-
 from ...core.files import sha256
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..expectations import ENGINE, validate, worst
 from ..rule import Rule
-from ..suite import SuiteEntry
+from ..suite import SuiteEntry, check_ids
 from .inputs import GateInputs
 
 SUITE = Rule(
@@ -27,12 +25,10 @@ def check(inputs: GateInputs) -> list[Check]:
     windows = {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start}
     expectations = [(each.kind, each.arguments) for each in suite]
     results = validate([(inputs.dataset.for_suite.iloc[rows], expectations) for rows in windows.values()])
-    checks, seen = [], Counter[str]()
-    for each, outcomes in zip(suite, zip(*results, strict=True), strict=True):
-        name = ".".join([each.kind.removeprefix("expect_").replace("_", "-"), *each.columns])
-        seen[name] += 1
+    checks = []
+    for each, name, outcomes in zip(suite, check_ids(suite), zip(*results, strict=True), strict=True):
         rule = Rule(
-            f"expectations.{name}" + (f".{seen[name]}" if seen[name] > 1 else ""),
+            name,
             f"{each.kind.replace('_', ' ').capitalize()}: {listed(each.columns) or 'the table'}",
             SUITE.breach,
             SUITE.remedy,

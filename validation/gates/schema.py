@@ -10,8 +10,11 @@ from pandera.errors import SchemaErrorReason, SchemaErrors
 
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
+from ...tables.dataset import usable_weights
 from ..rule import Rule
 from .inputs import GateInputs
+
+LARGEST = float(np.finfo(np.float32).max)
 
 TIMES = Rule(
     "schema.times",
@@ -29,8 +32,8 @@ LABELS = Rule(
 )
 WEIGHTS = Rule(
     "schema.weights",
-    "Every weight is a positive number",
-    "Some weights are blank, zero, negative or infinite",
+    "Every weight is a positive number, from 1e-12 to 1e12",
+    "Some weights are blank, zero, negative or beyond any real count",
     "Give each row the number of real rows that it stands for.",
     engine="pandera",
 )
@@ -87,7 +90,7 @@ def check(inputs: GateInputs) -> list[Check]:
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}
-    scores = {inputs.config.scores[name]: values[judged] for name, values in data.scores.items()}
+    scores = {inputs.config.scores[name].column: values[judged] for name, values in data.scores.items()}
     filled = pa.Check(lambda column: all(column.iloc[rows].notna().any() for rows in windows.values()), ignore_na=False)
     empty = _failures(
         pa.DataFrameSchema({name: pa.Column(checks=filled, nullable=True) for name in data.features}), data.features
@@ -102,13 +105,11 @@ def check(inputs: GateInputs) -> list[Check]:
         if "time" in roles
         else TIMES.skip("no time column: file order is taken as time order"),
         each_row(LABELS, {roles["target"]: data.label}, lambda label: (label == 0) | (label == 1)),
-        *(
-            [each_row(WEIGHTS, {roles["weight"]: data.weight}, lambda w: np.isfinite(w) & (w > 0))]
-            if "weight" in roles
-            else []
-        ),
-        each_row(FINITE, numbers, lambda values: ~np.isinf(values)) if numbers else FINITE.skip("no numeric features"),
-        *([each_row(SCORES, scores, np.isfinite, data.row[judged])] if scores else []),
+        *([each_row(WEIGHTS, {roles["weight"]: data.weight}, usable_weights)] if "weight" in roles else []),
+        each_row(FINITE, numbers, lambda values: ~(np.abs(values) > LARGEST))
+        if numbers
+        else FINITE.skip("no numeric features"),
+        *([each_row(SCORES, scores, lambda values: np.abs(values) <= LARGEST, data.row[judged])] if scores else []),
         FILLED.judge(
             not empty, listed(where, 4) or f"{counted(data.features.shape[1], 'feature')} checked", "none", empty
         )

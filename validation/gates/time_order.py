@@ -1,11 +1,13 @@
 """Gate: windows, folds and labels are in time order, so no fit sees the future."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from ...core.periods import moment
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
 from ..expectations import ENGINE, validate, worst
@@ -35,6 +37,19 @@ DELAY = Rule(
     "Fitting used labels that were not yet known",
     _REPORT,
 )
+SUPPLIED_DELAY = replace(
+    DELAY,
+    breach="A supplied model was trained on the holdout, or on labels not yet known when it began",
+    remedy="Move the last of `windows.cuts` to after `trained_until` and the label delay.",
+)
+CALIBRATION = Rule(
+    "time-order.calibration",
+    "Supplied models were trained before the calibration window",
+    "A supplied model was trained on the rows that set its threshold and calibration",
+    "Move the third of `windows.cuts` to after `trained_until`: a model flatters itself on its own training rows.",
+    "medium",
+    "warning",
+)
 RULES = (WINDOWS, FOLDS, CONTEXT, DELAY)
 
 
@@ -47,15 +62,40 @@ def check(inputs: GateInputs) -> list[Check]:
     if arms := [name for name, blocks in config.arms.items() if blocks]:
         early = [name for name in arms if inputs.first_rows[name] < split.context.stop]
         checks.append(CONTEXT.judge(not early, listed(early) or f"{counted(len(arms), 'arm')} checked", "no exception"))
-    if config.data.label_delay is None:
-        checks.append(DELAY.skip("no `label_delay` is given"))
-    elif split.calibration.stop and split.holdout.start < len(time):
-        gap = float(time[split.holdout.start] - time[split.calibration.stop - 1])
-        observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
-        checks.append(DELAY.judge(gap >= inputs.dataset.label_delay, observed, f"a gap of {config.data.label_delay}"))
+    return [*checks, *_training_ends(inputs)]
+
+
+def _training_ends(inputs: GateInputs) -> list[Check]:
+    """Our own models end with the calibration window. A supplied one ends where the author says, if anywhere."""
+    config, split, data, time = inputs.config, inputs.split, inputs.dataset, inputs.dataset.time
+    if not split.calibration.stop or split.holdout.start >= len(time):
+        return [DELAY.skip("no rows lie on both sides of the gap")]
+    holdout_start, limit = float(time[split.holdout.start]), f"a gap of {config.data.label_delay or 'any length'}"
+    ends = inputs.trained_until
+    late = [name for name, end in ends.items() if end >= holdout_start - data.label_delay]
+    unknown = [name for name in config.scores if name not in ends]
+    if late:
+        observed = listed([f"{name} was trained until {config.scores[name].trained_until}" for name in late])
+        observed += f", and the holdout starts at {moment(holdout_start, data.clock)}"
+        delay = SUPPLIED_DELAY.judge(False, observed, limit, [config.scores[name].column for name in late])
+    elif holdout_start - float(time[split.calibration.stop - 1]) < data.label_delay:
+        delay = DELAY.judge(False, "the calibration window ends within the delay", limit)
+    elif unknown:
+        delay = DELAY.skip(f"no `trained_until` is given for {listed(unknown)}")
+    elif config.data.label_delay is None:
+        delay = DELAY.skip("no `label_delay` is given")
     else:
-        checks.append(DELAY.skip("no rows lie before the gap"))
-    return checks
+        observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
+        if ends:
+            observed += f"; the training of {listed(list(ends))} ended before them, as the author states"
+        delay = DELAY.judge(True, observed, limit)
+    if not ends or split.calibration.stop == split.calibration.start:
+        return [delay]
+    inside = [name for name, end in ends.items() if end >= time[split.calibration.start]]
+    if unknown and not inside:
+        return [delay, CALIBRATION.skip(f"no `trained_until` is given for {listed(unknown)}")]
+    observed = f"not so for {listed(inside)}" if inside else f"as the author states for {listed(list(ends))}"
+    return [delay, CALIBRATION.judge(not inside, observed, "", [config.scores[name].column for name in inside])]
 
 
 def _in_order(rule: Rule, time: np.ndarray, parts: Sequence[slice]) -> Check:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 from pydantic_core import to_jsonable_python
 
 from ...core.config import Config
@@ -18,7 +19,7 @@ from ..analyses import ANALYSES
 from ..analysis import Analysis, AnalysisInputs, EvaluationPlan, Unavailable
 from ..claims import ROLES
 from ..evaluation import Evaluation, evaluate
-from ..freezing import operating_point
+from ..freezing import OperatingPoint, operating_points
 from ..policy import recorded_policy
 from ..roles import Roles, choose_roles
 from ..score_table import ScoreTable, holdout_digest
@@ -50,8 +51,7 @@ def recompute_figures(
     for analysis in (each for each in ANALYSES if each.id in claimed):
         with suppress(Unavailable):
             stored[analysis.id] = analysis.stored(record)
-    calibration = table.calibration("label") == 1, table.calibration("weight")
-    points = {key: operating_point(table.calibration(key), *calibration, config.threshold) for key in table.models}
+    points = _operating_points(record, table, plan)
     as_stored = AnalysisInputs(plan, table, points, results=dict(stored))
 
     derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), record, result)]
@@ -95,6 +95,20 @@ def _roles_hold(record: Record, plan: EvaluationPlan, same_version: bool, result
     else:
         result.not_derived.append("roles: the candidate and the incumbent were chosen by a rule since replaced")
     return len(result.faults) == faults_before
+
+
+def _operating_points(record: Record, table: ScoreTable, plan: EvaluationPlan) -> dict[ModelKey, OperatingPoint]:
+    """Frozen again. A record may have the lowest alerting score itself in place of the round number below it."""
+    scores = {key: table.calibration(key) for key in table.models}
+    labels = table.calibration("label") == 1, table.calibration("weight")
+    points = operating_points(scores, *labels, plan.config, plan.roles.candidate)
+    for key, model in record.models_by_key.items():
+        stated = key == plan.roles.candidate and plan.config.threshold.value is not None
+        alerting = scores[key][scores[key] >= points[key].threshold]
+        own_cut = alerting.min() if len(alerting) else np.nextafter(scores[key].max(), np.inf)
+        if not stated and model.threshold.value == own_cut:
+            points[key] = replace(points[key], threshold=model.threshold.value)
+    return points
 
 
 def _compare_rows(record: Record, table: ScoreTable, result: Recomputation) -> None:

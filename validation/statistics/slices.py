@@ -1,6 +1,6 @@
 """Results by period and by segment, flagged only beyond noise."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +13,10 @@ from .calibration import observed_over_expected
 from .intervals import ALPHA, Spread, subset, weighted_mean
 from .ranking import Bootstrap, average_precision_and_auc
 
-MAX_GROUPS = 20
+MAX_GROUPS = 100
+DOMINANT_SHARE = 0.9
 MIN_FLAG_POSITIVES = 5
-POOLED = "(small groups, pooled)"
+POOLED = "(other groups, pooled)"
 BLANK = "(blank)"
 
 
@@ -28,16 +29,46 @@ def period_edges(time: np.ndarray, periods: int, *, min_rows: int) -> list[int]:
     return [*edges, len(time)]
 
 
-def groups_of(values: pd.Categorical, min_rows: int) -> dict[str, np.ndarray]:
-    """Rows by category, largest first. Small groups are pooled, and so is enough to make the pool no small group."""
+@dataclass(frozen=True)
+class Group:
+    rows: np.ndarray
+    pooled_groups: int = 0
+    """How many groups it pools under no name of their own."""
+    merged_rows: int = 0
+    """Rows of other groups that were too few to make a pool, and so joined this one."""
+
+
+def groups_of(
+    values: pd.Categorical, min_rows: int, entities: Sequence[np.ndarray] = (), min_entities: int = 1
+) -> dict[str, Group]:
+    """Rows by category, largest first. A group that is small, or that stands for a few entities, is never named."""
     codes, names = values.codes.astype(np.int64) + 1, [BLANK, *map(str, values.categories)]
     sizes = np.bincount(codes, minlength=len(names))
-    kept = [code for code in np.argsort(-sizes, kind="stable")[:MAX_GROUPS] if sizes[code] >= min_rows]
-    if kept and 0 < len(codes) - sizes[kept].sum() < min_rows:
-        kept.pop()
-    groups = {names[code]: np.flatnonzero(codes == code) for code in kept}
-    rest = np.flatnonzero(~np.isin(codes, kept))
-    return groups | ({POOLED: rest} if len(rest) else {})
+    nameable = sizes >= min_rows
+    for entity in entities:
+        nameable &= ~_stands_for_few(codes, entity, len(names), min_entities)
+    named = [code for code in np.argsort(-sizes, kind="stable") if nameable[code]][:MAX_GROUPS]
+    groups = {names[code]: Group(np.flatnonzero(codes == code)) for code in named}
+    rest = np.flatnonzero(~np.isin(codes, named))
+    if named and 0 < len(rest) < min_rows:  # left out, they could be found by subtraction
+        smallest = names[named[-1]]
+        groups[smallest] = Group(np.union1d(groups[smallest].rows, rest), merged_rows=len(rest))
+    elif len(rest):
+        groups[POOLED] = Group(rest, pooled_groups=int(np.count_nonzero(sizes)) - len(named))
+    return groups
+
+
+def _stands_for_few(codes: np.ndarray, entity: np.ndarray, groups: int, least: int) -> np.ndarray:
+    """For each group: nearly all its rows belong to fewer than `least` entities that have most of their rows in it."""
+    pairs, rows = np.unique(codes * (int(entity.max()) + 1) + entity, return_counts=True)
+    group, member = np.divmod(pairs, int(entity.max()) + 1)
+    at_home = 2 * rows > np.bincount(entity)[member]
+    # Each group's entities from the largest down, so that a few strays do not hide one customer.
+    order = np.lexsort((-rows, group))
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    own = np.bincount(group, rows * (at_home & (rank < least - 1)), groups)
+    return own > DOMINANT_SHARE * np.bincount(group, rows, groups)
 
 
 @dataclass(frozen=True)
@@ -50,9 +81,9 @@ class Slicer:
     alert: np.ndarray
     criteria: Criteria
 
-    def __call__(self, groups: Mapping[str, np.ndarray], *, comparisons: int) -> list[Slice]:
+    def __call__(self, groups: Mapping[str, Group], *, comparisons: int) -> list[Slice]:
         """`comparisons` is the number of slices that are looked at together."""
-        return [self._slice(name, rows, ALPHA / max(comparisons, 1)) for name, rows in groups.items()]
+        return [self._slice(name, group, ALPHA / max(comparisons, 1)) for name, group in groups.items()]
 
     def _alerted(self, rows: np.ndarray) -> Spread | None:
         return weighted_mean(self.alert[rows], self.holdout.weight[rows], subset(self.holdout.clusterings, rows))
@@ -63,12 +94,12 @@ class Slicer:
         return observed_over_expected(*known, subset(holdout.clusterings, rows))
 
     def _misses_unforeseen(self, inside: np.ndarray) -> bool:
-        """Even perfect scores catch less where risk is low. Low recall is weak only if they did not foresee it."""
+        """Even perfect scores catch less where risk is low. Low recall that they foresaw only warns."""
         own, others = (self._observed_over_expected(np.flatnonzero(each & ~self.alert)) for each in (inside, ~inside))
         return not own or not others or own.low > others.high
 
-    def _slice(self, name: str, rows: np.ndarray, alpha: float) -> Slice:
-        holdout, gap = self.holdout, self.criteria.slice_gap
+    def _slice(self, name: str, group: Group, alpha: float) -> Slice:
+        holdout, gap, rows = self.holdout, self.criteria.slice_gap, group.rows
         outside = np.ones(len(self.score), bool)
         outside[rows] = False
         positive = holdout.positive[rows]
@@ -78,14 +109,16 @@ class Slicer:
         average_precision = auc = None
         if recall and false_alarms:
             average_precision, auc = (each.spread for each in holdout.rank(self.score, rows))
-        weak, comparable = False, min(positive.sum(), holdout.positive[outside].sum()) >= MIN_FLAG_POSITIVES
+        weak = lower = False
+        comparable = min(positive.sum(), holdout.positive[outside].sum()) >= MIN_FLAG_POSITIVES
         if recall and other_recall and comparable:
-            fewer = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
-            weak = fewer and self._misses_unforeseen(~outside)
+            lower = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
+            weak = lower and self._misses_unforeseen(~outside)
             if auc and other_false_alarms:
                 other_auc = average_precision_and_auc(
                     holdout.positive[outside], self.score[outside], holdout.weight[outside]
                 )[1]
+                lower |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc
                 weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
         burdened = bool(
             false_alarms
@@ -107,6 +140,10 @@ class Slicer:
             comparable=comparable,
             weak=weak,
             burdened=burdened,
+            lower=lower,
+            others_recall=other_recall.share() if other_recall else None,
+            pooled_groups=group.pooled_groups,
+            merged_rows=group.merged_rows,
         )
 
 

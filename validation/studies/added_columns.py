@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.text import interval
 from ...evidence.record.results import Study
-from ..score_table import ScoreTable
+from ..analysis import AnalysisInputs
 from .shared import average_precision, beyond_noise, gain
 
 
@@ -26,7 +26,8 @@ class AddedColumns:
     what: str
     method: str
 
-    def report(self, scores: ScoreTable) -> Study:
+    def report(self, inputs: AnalysisInputs) -> Study:
+        scores = inputs.scores
         change = gain(scores, self.with_them.log_odds, self.without.log_odds)
         return Study(
             id=self.id,

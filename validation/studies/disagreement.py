@@ -6,13 +6,12 @@ from itertools import combinations, pairwise
 import numpy as np
 from scipy.special import expit
 
-from ...core.config import ThresholdPlan
+from ...core.model_key import ModelKey
 from ...core.text import fixed, percent
 from ...evidence.record.results import Study
-from ..score_table import ScoreTable
+from ..analysis import AnalysisInputs
 from ..statistics.intervals import share, subset
 from ..statistics.logistic import fit_sigmoid
-from ..statistics.queue import RankedScores
 from .shared import correlation
 
 BAND_ENDS = (0.01, 0.1, 0.5)
@@ -32,10 +31,9 @@ class MemberScores:
 @dataclass(frozen=True)
 class Disagreement:
     scorers: list[MemberScores]
-    threshold: ThresholdPlan
 
-    def report(self, scores: ScoreTable) -> Study:
-        results = [self._of(each, scores) for each in self.scorers]
+    def report(self, inputs: AnalysisInputs) -> Study:
+        results = [self._of(each, inputs) for each in self.scorers]
         return Study(
             id="disagreement",
             title="Ensemble disagreement",
@@ -47,14 +45,14 @@ class Disagreement:
             rows=[row for _, rows in results for row in rows],
         )
 
-    def _of(self, scorer: MemberScores, scores: ScoreTable) -> tuple[str, list[list]]:
+    def _of(self, scorer: MemberScores, inputs: AnalysisInputs) -> tuple[str, list[list]]:
         """A sentence, and a row for each band of spread."""
         if scorer.by_member.shape[1] < 2:
             return f"{scorer.name} has one member, so it cannot disagree.", []
+        scores, key = inputs.scores, ModelKey(scorer.name)
         holdout, log_odds, size = scores.bootstrap, scorer.by_member.mean(1), len(scorer.by_member)
         positive, weight = scores.calibration("label") == 1, scores.calibration("weight")
-        threshold = RankedScores.of(positive, scorer.on_calibration, weight).threshold(self.threshold)
-        wrong = (log_odds >= threshold) != holdout.positive
+        wrong = (scores.holdout(key) >= inputs.operating_points[key].threshold) != holdout.positive
         errors = fit_sigmoid(scorer.on_calibration, positive, weight)(scorer.by_member) - holdout.positive[:, None]
         alike = [each for a, b in combinations(errors.T, 2) if (each := correlation(a, b)) is not None]
         spread = expit(scorer.by_member.astype(np.float64)).std(1)

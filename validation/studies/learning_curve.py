@@ -9,7 +9,7 @@ from ...core.text import interval
 from ...evidence.record.base import Series
 from ...evidence.record.results import Study
 from ...tables.dataset import FOLD_TRAIN_POSITIVES
-from ..score_table import ScoreTable
+from ..analysis import AnalysisInputs
 from .shared import average_precision
 
 
@@ -27,7 +27,8 @@ class LearningCurve:
     families: list[str]
     sizes: list[TrainingSize]
 
-    def report(self, scores: ScoreTable) -> Study:
+    def report(self, inputs: AnalysisInputs) -> Study:
+        scores = inputs.scores
         names = ["XGBoost", *self.families]
         results = [(size, [average_precision(scores, each) for each in size.log_odds]) for size in self.sizes]
         defined = [(size, found) for size, found in results if found]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.text import counted, fixed
 from ...evidence.record.results import Study
-from ..score_table import ScoreTable
+from ..analysis import AnalysisInputs
 from ..statistics.ranking import average_precision_and_auc
 
 
@@ -16,7 +16,8 @@ class SeedStability:
     log_odds: dict[str, list[np.ndarray]]
     """By arm, then by seed."""
 
-    def report(self, scores: ScoreTable) -> Study:
+    def report(self, inputs: AnalysisInputs) -> Study:
+        scores = inputs.scores
         positive, weight = scores.bootstrap.positive, scores.bootstrap.weight
         results = {
             name: [average_precision_and_auc(positive, each, weight)[0] for each in by_seed]

@@ -9,7 +9,7 @@ import pandas as pd
 from ...core.config import ALL_HISTORY
 from ...core.text import fixed, interval
 from ...evidence.record.results import Study
-from ..score_table import ScoreTable
+from ..analysis import AnalysisInputs
 from .shared import beyond_noise, correlation, gain
 
 TOP = 5
@@ -22,7 +22,8 @@ class Stacking:
     stacked: np.ndarray
     all_history: np.ndarray
 
-    def report(self, scores: ScoreTable) -> Study:
+    def report(self, inputs: AnalysisInputs) -> Study:
+        scores = inputs.scores
         ranks = {name: pd.Series(values).rank().to_numpy() for name, values in self.importance.items()}
         top = {name: set(np.argsort(-values, kind="stable")[:TOP]) for name, values in self.importance.items()}
         pairs = {(a, b): correlation(ranks[a], ranks[b]) for a, b in combinations(ranks, 2)}

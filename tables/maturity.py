@@ -1,0 +1,37 @@
+"""Which rows are old enough for their outcome to be known."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from ..core.config import DataConfig
+from ..core.errors import InputError
+from ..core.periods import EPOCH, Clock, moment
+from .times import parse_moment
+
+
+def labels_as_of(data: DataConfig, time: np.ndarray, clock: Clock) -> float | None:
+    """When the outcomes were extracted: by default the table's last time. None where nothing depends on it."""
+    known = time[np.isfinite(time)]
+    if not len(known) or (data.labels_as_of is None and data.label_delay is None):
+        return None
+    if data.labels_as_of is None:
+        return float(known.max())
+    stated = parse_moment(data.labels_as_of, clock, "data.labels_as_of")
+    if clock != "dates":
+        return stated
+    today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)
+    return min(stated, max((today - EPOCH).total_seconds(), float(known.max())))  # nothing is extracted in the future
+
+
+def immature(time: np.ndarray, as_of: float | None, delay: float, clock: Clock) -> np.ndarray:
+    """A negative among these rows may only be a positive that has not been reported yet."""
+    if as_of is None:
+        return np.zeros(len(time), bool)
+    recent = time > as_of - delay
+    if recent.all():
+        raise InputError(
+            f"No row's outcome could be known by {moment(as_of, clock)}. Check `data.label_delay`, and set "
+            "`data.labels_as_of` to when the outcomes were extracted."
+        )
+    return recent

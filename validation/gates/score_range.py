@@ -1,0 +1,50 @@
+"""Supplied scores keep to their scale."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.text import counted, listed, significant
+from ...evidence.record.judgements import Check
+from ..rule import Rule
+from ..supplied import FEW, MOST_CODES
+from .inputs import GateInputs
+
+RANGE = Rule(
+    "schema.score-range",
+    "Supplied scores keep to their scale",
+    "Some supplied scores are stray or extreme",
+    "Find their cause. If a value is a code for `no score`, list it under that score's `special`.",
+    "low",
+    "warning",
+)
+RULES = (RANGE,)
+LIMIT = "probabilities within 0 to 1; other scores no further from the calibration window's than half their range"
+
+
+def check(inputs: GateInputs) -> list[Check]:
+    if not inputs.scales:
+        return []
+    rows, described, notes, columns, severity = inputs.split.judged, [], [], [], "low"
+    for name, scale in inputs.scales.items():
+        values = inputs.dataset.scores[name][rows]
+        if special := scale.is_special(values).sum():
+            notes.append(f"{name} has a special code in {counted(special, 'row')}, ranked lowest")
+        if not (stray := scale.is_stray(values)).any():
+            continue
+        distinct, counts = np.unique(values[stray], return_counts=True)
+        commonest = distinct[np.argsort(-counts, kind="stable")[:MOST_CODES]]
+        # A score on another scale may be an amount, so it is rounded.
+        shown = [
+            f"{each:.9g}" if scale.probability else f"about {significant(float(f'{each:.1e}'), 2)}"
+            for each in commonest
+        ]
+        first = inputs.dataset.row[rows][stray].min() + 1
+        described.append(f"{name}: {counted(stray.sum(), 'row')}, such as {listed(shown)}, first at data row {first:,}")
+        columns.append(inputs.config.scores[name].column)
+        if stray.mean() > FEW:
+            severity = "high"
+        elif scale.probability and severity == "low":
+            severity = "medium"
+    observed = "; ".join([*(described or [f"{counted(len(rows), 'row')} conform"]), *notes])
+    return [replace(RANGE, severity=severity).judge(not described, observed, LIMIT, columns)]
