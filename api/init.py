@@ -67,6 +67,7 @@ def init(
         ),
         "  # segments: [a column to show results by]",
         "  # label_delay: how long an outcome takes to be known, such as 7d",
+        "  # labels_as_of: the day on which the outcomes were extracted, if it is after the last row",
         *(["embeddings: {}  # raw features only"] if weights == "none" else embeddings),
         "# scores: {current: a column scored by your own model}",
         "threshold: {recall: 0.8}  # or alert_rate: 0.005",

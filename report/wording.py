@@ -169,6 +169,8 @@ def slice_name(found: Slice) -> str:
 
 def _score(value: float) -> str:
     """With digits enough to apply it. The nines of a score near 1 are not counted."""
+    if float(f"{value:.12g}") == value:  # a round or a stated one is shown whole
+        return f"{value:z,.12g}".replace("-", "−")
     nines = int(-math.log10(1 - value)) if 0 < value < 1 else 0
     return f"{value:z,.{max(6 + nines, len(str(int(value))))}g}".replace("-", "−")
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from ...core.model_key import ModelKey
-from ...core.text import count, percent, significant
+from ...core.text import percent
 from ...evidence.record import Assessment, Record
 from ...evidence.record.judgements import EarlierThreshold, Trigger
 from ..policy import Review
@@ -58,13 +58,12 @@ def queue_triggers(
         moved = f"from {percent(before.alert_rate.value)} to {percent(after.alert_rate.value)}"
         yield Trigger(rule="alert_ratio", reason=f"the alert rate went {moved}")
     values = old.own_threshold(old.diagnostics.model), new.own_threshold(new.diagnostics.model)
-    moved = f"the threshold moved from {significant(values[0], 4)} to {significant(values[1], 4)}"
+    moved = f"the threshold moved from {values[0]:,.6g} to {values[1]:,.6g}"
     if earlier is None:
         if not math.isclose(*values, rel_tol=UNMEASURED_MOVE):
             yield Trigger(rule="alert_ratio", reason=f"{moved}, and its effect cannot be seen without `restricted/`")
     elif _apart(earlier.delivered.alerts, after.alerts, most):
-        alerts = f"{count(earlier.delivered.alerts)} alerts where the new one raises {count(after.alerts)}"
-        yield Trigger(rule="alert_ratio", reason=f"{moved}: the earlier one would raise {alerts}")
+        yield Trigger(rule="alert_ratio", reason=f"{moved}, which changes the alerts by over a factor of {most:g}")
 
 
 def _apart(one: float, other: float, factor: float) -> bool:
