@@ -28,7 +28,7 @@ def changes_from(first, tmp_path, *given, **more):
 
 @pytest.mark.parametrize(
     ("shift", "rules"),
-    [(300, {"alert_ratio", "operating_fall"}), (-150, {"alert_ratio", "operating_fall"}), (5, set())],
+    [(300, {"alert_ratio", "operating_fall", "new_finding"}), (-150, {"alert_ratio", "operating_fall"}), (5, set())],
 )
 def test_a_shift_in_the_holdouts_scores(first, tmp_path, shift, rules):
     changes = changes_from(first, tmp_path, TABLE.assign(new=TABLE.new + shift * (TABLE.time >= CUTS[3])))
