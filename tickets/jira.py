@@ -8,11 +8,13 @@ from ..core.errors import InputError, OutsideError
 from .tracker import MAX_PAGES, Attachment, Session, credential, media_type
 
 _KEY = r"[A-Za-z][A-Za-z0-9_]*-\d+"
+# Without it, Service Management shows a comment to the request's customers. Other projects ignore it.
+_INTERNAL = [{"key": "sd.public.comment", "value": {"internal": True}}]
 
 
 def locate(url: SplitResult) -> tuple[str, str] | None:
     """The base path and the issue's key."""
-    named = re.search(rf"/(?:browse|projects/[^/]+/issues)/({_KEY})/?$", url.path)
+    named = re.search(rf"/(?:browse|projects/[^/]+/(?:issues|queues/issue|queues/custom/\d+))/({_KEY})/?$", url.path)
     key = named[1] if named else parse_qs(url.query).get("selectedIssue", [""])[0]
     base = re.match(r"(.*?)/(?:browse|projects|secure|issues|jira/(?:software|core|servicedesk))(?:/|$)", url.path)
     return (base[1], key) if base and re.fullmatch(_KEY, key) else None
@@ -59,9 +61,10 @@ class Cloud:
 
     def comment(self, lines: list[str]) -> None:
         paragraphs = [{"type": "paragraph", "content": [{"type": "text", "text": line}]} for line in lines if line]
-        self.session.send(
-            "POST", f"{self.issue}/comment", json={"body": {"type": "doc", "version": 1, "content": paragraphs}}
-        )
+        self._post_comment({"type": "doc", "version": 1, "content": paragraphs})
+
+    def _post_comment(self, body: object) -> None:
+        self.session.send("POST", f"{self.issue}/comment", json={"body": body, "properties": _INTERNAL})
 
 
 class DataCenter(Cloud):
@@ -77,4 +80,4 @@ class DataCenter(Cloud):
     def comment(self, lines: list[str]) -> None:
         """Nothing is markup in a noformat block, and only its own tag can end it."""
         text = re.sub(r"(?i)\{(?=noformat)", "{ ", "\n".join(lines))
-        self.session.send("POST", f"{self.issue}/comment", json={"body": f"{{noformat}}\n{text}\n{{noformat}}"})
+        self._post_comment(f"{{noformat}}\n{text}\n{{noformat}}")

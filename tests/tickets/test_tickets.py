@@ -100,8 +100,10 @@ def test_a_stale_copy_is_refused_and_a_lapse_is_posted(fake, dossier, team, tmp_
     assert "has lapsed" in json.dumps(fake.comments[-1])
     team.sign(dossier, "approver", "reject", reason="new losses")
     riskdossier.attach(dossier, fake.url, trust=team.file)
-    status, said = cli("attach", stale, fake.url, "--trust", team.file)
-    assert status == 1 and "signoff4" in said and "Rejected" in json.dumps(fake.comments[-1])
+    status, said = cli("attach", stale, fake.url, "--trust", shutil.copy(team.file, tmp_path / "seen-nothing.json"))
+    assert (
+        status == 1 and "The ticket has" in said and "signoff4" in said and "Rejected" in json.dumps(fake.comments[-1])
+    )
 
 
 @pytest.mark.parametrize(
@@ -111,6 +113,7 @@ def test_a_stale_copy_is_refused_and_a_lapse_is_posted(fake, dossier, team, tmp_
         (jira, "/jira/projects/MRM/issues/MRM-7?filter=all", ("/jira", "MRM-7")),
         (jira, "/jira/software/c/projects/MRM/issues/MRM-7", ("", "MRM-7")),
         (jira, "/jira/software/projects/MRM/boards/1?selectedIssue=MRM-7", ("", "MRM-7")),
+        (jira, "/jira/servicedesk/projects/MRM/queues/custom/4/MRM-7", ("", "MRM-7")),
         (servicenow, "/task.do?sys_id=aa&sysparm_query=number=CHG2", None),
         (servicenow, "/task.do?sys_id=aa&sysparm_record_list=x%26sys_id%3Dbb", ("task", "sys_id", "aa")),
         (servicenow, "/nav_to.do?uri=task.do?sys_id=aa", ("task", "sys_id", "aa")),
@@ -177,6 +180,13 @@ def test_users_text_is_inert(fake, tmp_path):
 def test_servicenow_gets_no_query_that_could_match_other_records(fake, dossier):
     assert cli("attach", dossier, fake.url + "^ORactive=true", "--tracker", "servicenow")[0] == 2 and not fake.traffic
     assert cli("attach", dossier, fake.url + "9")[0] == 3 and len(fake.files) == 5
+
+
+@pytest.mark.parametrize("fake", ["jira-cloud", "jira-dc"], indirect=True)
+def test_a_jira_summary_is_internal(fake, dossier):
+    riskdossier.attach(dossier, fake.url)
+    (posted,) = (json.loads(each[4]) for each in fake.traffic if each[0] == "POST" and each[1].endswith("/comment"))
+    assert posted["properties"] == [{"key": "sd.public.comment", "value": {"internal": True}}]
 
 
 def test_plain_http_is_for_loopback_only():
