@@ -4,6 +4,8 @@ import contextlib
 import hashlib
 import io
 import os
+import re
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,11 @@ from ...core.files import write_whole
 LIMIT_VARIABLE = "RISKDOSSIER_CACHE_GB"
 DEFAULT_LIMIT_GB = 20
 Arrays = Mapping[str, Any]
+# A checksum, then a zip that is empty or begins with an array.
+_ENTRY_START = re.compile(rb"(?s).{32}PK(\x05\x06|\x03\x04.{26}.{1,255}?\.npy)")
+_ENTRY_START_BYTES = 512
+# A key, or the draft that a killed run left.
+_ENTRY_NAME = re.compile(r"[0-9a-f]{64}|\.partial-[0-9a-f]{16}")
 
 
 def digest(*parts: object) -> str:
@@ -31,7 +38,7 @@ def digest(*parts: object) -> str:
 
 
 class Cache:
-    """Least recently used entries go first, once the folder outgrows its limit."""
+    """Least recently used entries go first, once the folder outgrows its limit. Anything else in it is left alone."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -50,6 +57,8 @@ class Cache:
         except OSError:
             return None
         if content[:32] != _checksum(key, memoryview(content)[32:]):
+            if _ENTRY_START.match(content):
+                path.unlink(missing_ok=True)
             return None
         with np.load(io.BytesIO(content[32:]), allow_pickle=False) as arrays:
             return dict(arrays)
@@ -79,13 +88,23 @@ class Cache:
     def _entries(self) -> list[tuple[float, int, Path]]:
         entries = []
         for path in self.folder.iterdir():
-            with contextlib.suppress(FileNotFoundError):  # another run may be trimming
-                status = path.stat()
-                entries.append((status.st_mtime, status.st_size, path))
+            with contextlib.suppress(FileNotFoundError, PermissionError):  # another run may be trimming
+                status = path.lstat()
+                if stat.S_ISREG(status.st_mode) and _is_entry(path):
+                    entries.append((status.st_mtime, status.st_size, path))
         return entries
 
 
+def _is_entry(path: Path) -> bool:
+    """It begins as an entry does, and has an entry's name or else a checksum that fits the name it has."""
+    with path.open("rb") as file:
+        start = file.read(_ENTRY_START_BYTES)
+        if not _ENTRY_START.match(start):
+            return False
+        return bool(_ENTRY_NAME.fullmatch(path.name)) or start[:32] == _checksum(path.name, start[32:] + file.read())
+
+
 def _checksum(key: str, content: bytes | memoryview) -> bytes:
-    hasher = hashlib.sha256(key.encode())
+    hasher = hashlib.sha256(os.fsencode(key))
     hasher.update(content)
     return hasher.digest()
