@@ -1,5 +1,6 @@
 """Finding a checkpoint. One kind never stands in for another."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +63,7 @@ def find_checkpoint(family: Family, settings: EmbeddingConfig, folder: Path) -> 
 
 def _download(family: Family) -> Path:
     """From the hub's cache if it is there, so that a run needs no network and the revision stays put."""
+    _switch_off_telemetry()
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     source = PUBLISHED[family]
@@ -75,6 +77,14 @@ def _download(family: Family) -> Path:
         cause = getattr(getattr(error, "response", None), "status_code", None) or type(error).__name__
         problem = f"Cannot fetch the published {family} weights, {source.repository} on Hugging Face ({cause})."
         raise OutsideError(f"{problem} {_choices(family)}") from error
+
+
+def _switch_off_telemetry() -> None:
+    """The hub's client reads the variable once, on import, which may be past. Its Xet back end reads it too."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
 
 
 def _choices(family: Family) -> str:

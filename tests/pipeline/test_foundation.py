@@ -156,6 +156,25 @@ def test_published_weights_come_from_the_hub_or_end_the_run(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("first", ["", "import huggingface_hub.file_download"], ids=["us first", "the hub first"])
+def test_a_download_sends_no_telemetry(tmp_path, first):
+    sent = []
+
+    class Listening(Hub):
+        def log_message(self, *_):
+            sent.append((self.path, self.headers["User-Agent"]))
+
+    code = f"{first}\nfrom riskdossier.pipeline.foundation.checkpoints import *\n"
+    code += "find_checkpoint('tabicl', EmbeddingConfig(), Path())"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Listening) as server:
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+        done = python(code, **hub, HF_HUB_DISABLE_TELEMETRY="0", DISABLE_TELEMETRY="0", DO_NOT_TRACK="0")
+        server.shutdown()
+    assert done.returncode == 0 and sent, done.stderr
+    assert [each for each in sent if "/resolve/" not in each[0] or "torch/" in each[1] or "agent/" in each[1]] == []
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_embedder_in_a_pipeline(family):
     embedder = riskdossier.Embedder(family, weights="compact", members=1, folds=3)
