@@ -5,8 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..core.errors import InputError, OutsideError, Refusal
-from ..core.network import require_https
-from ..core.text import without_secrets
+from ..core.network import public_address, require_https
 from ..evidence.bundle import shareable_zip
 from ..evidence.verification import open_verified
 from ..report.ticket_summary import ticket_summary
@@ -27,7 +26,7 @@ def attach(
     kind = tracker or recognise(parts)
     if kind not in TRACKERS:
         raise InputError(
-            f"Cannot tell which tracker {without_secrets(url)} is. Give --tracker, one of {', '.join(TRACKERS)}."
+            f"Cannot tell which tracker {public_address(url)} is. Give --tracker, one of {', '.join(TRACKERS)}."
         )
     slug = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
     stem = f"{slug or 'dossier'}-{dossier.statement.digest[:12]}"
@@ -44,7 +43,7 @@ def attach(
         return deliver(ticket, files, summary, mark, dry_run)
     except (LookupError, TypeError, AttributeError) as error:
         raise OutsideError(
-            f"{without_secrets(url)} does not answer as {kind} does. Check the address, or give --tracker."
+            f"{public_address(url)} does not answer as {kind} does. Check the address, or give --tracker."
         ) from error
 
 

@@ -121,6 +121,7 @@ def reproduce(
 
 def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config":
     from ..core.config import load_config
+    from ..core.network import is_shortened, public_address
 
     settings: dict[str, Any] = record.model_dump(mode="json")["config"]
     settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
@@ -131,6 +132,11 @@ def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config"
     settings["compute"]["device"] = "auto" if used_gpu else "cpu"
     if data:
         settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
+    elif is_shortened(recorded := settings["data"]["path"]):
+        raise InputError(
+            f"The data came from {public_address(recorded)}. The record leaves out the rest of that address, which "
+            "could hold a token. Give the whole address, or the file, with --data."
+        )
     try:
         config = load_config(settings, folder=folder)
     except InputError as error:

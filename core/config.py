@@ -17,8 +17,9 @@ from pydantic import (
 
 from .files import as_path, read_input
 from .model_key import ModelKey
+from .network import public_address
 from .settings import Settings, Several, parse_yaml, validated
-from .text import suggestion, without_secrets
+from .text import suggestion
 
 Family = Literal["tabicl", "tabpfn"]
 Challenger = Literal["logistic", "catboost", "lightgbm", "tabicl", "tabpfn", "stack"]
@@ -228,9 +229,11 @@ class Config(Settings):
     def recorded(self) -> dict[str, Any]:
         """The settings as the record holds them: with defaults, without secrets or the places of keys."""
         settings = self.model_dump(mode="json", exclude={"signing": True, "report": True})
-        settings["data"]["path"] = without_secrets(self.data.path)
+        settings["data"]["path"] = public_address(self.data.path)
+        for family, embedding in self.embeddings.items():
+            settings["embeddings"][family]["weights"] = public_address(embedding.weights)
         if self.compute.scheduler:
-            settings["compute"]["scheduler"] = without_secrets(self.compute.scheduler)
+            settings["compute"]["scheduler"] = public_address(self.compute.scheduler)
         if self.windows.cuts:
             del settings["windows"]["fractions"]
         return settings

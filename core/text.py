@@ -67,7 +67,10 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def without_secrets(address: str) -> str:
-    """A URL without its credentials, query and fragment. Any other text is returned unchanged."""
+    """A URL without its credentials, query and fragment. Any other text is returned unchanged.
+
+    Its path may still hold a token. For anything that others may read, use `network.public_address`.
+    """
     if "://" not in address:
         return address
     parts = urlsplit(address)

@@ -6,14 +6,13 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
 
 import pyarrow as pa
 
 from ..core.errors import InputError, OutsideError
 from ..core.files import read_input, sha256
-from ..core.network import require_https
-from ..core.text import listed, without_secrets
+from ..core.network import public_address, public_file_name, require_https
+from ..core.text import listed
 
 MAX_EXPANSION = 100
 FREE_EXPANSION_BYTES = 256 << 20
@@ -32,9 +31,7 @@ class Source:
 def fetch(location: str, folder: Path) -> Source:
     if "://" in location:
         content = _download(location)
-        return Source(
-            without_secrets(location), sha256(content), {PurePosixPath(urlsplit(location).path).name: content}
-        )
+        return Source(public_address(location), sha256(content), {public_file_name(location): content})
     path = folder / Path(location).expanduser()
     if not path.is_dir():
         content = read_input(path, "data file")
@@ -58,10 +55,11 @@ def _download(url: str) -> bytes:
         hooks = {"request": [lambda request: require_https(str(request.url))]}
         with httpx.Client(follow_redirects=True, timeout=60, event_hooks=hooks) as client:
             return client.get(url).raise_for_status().content
-    except httpx.HTTPError as error:  # its message holds the whole URL
+    except (httpx.HTTPError, httpx.InvalidURL) as error:  # its message holds the whole URL
         cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
         raise OutsideError(
-            f"Cannot download {without_secrets(url)} ({cause}). Fetch it yourself, and give its path."
+            f"Cannot download {public_address(url)} ({cause}). Fetch it yourself, and give its path "
+            "(to `reproduce`, with --data)."
         ) from None
 
 
