@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .api.init import init
     from .api.render import render
     from .api.reproduce import reproduce
+    from .api.retire import retire
     from .api.run import run
     from .api.setup import setup
     from .api.sign import sign
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from .tables.simulate import simulate
 
 _COMMANDS = (
-    "attach", "bundle", "check", "cover", "demo", "diff", "init", "render", "reproduce", "run", "setup", "sign",
-    "verify",
+    "attach", "bundle", "check", "cover", "demo", "diff", "init", "render", "reproduce", "retire", "run", "setup",
+    "sign", "verify",
 )  # fmt: skip
 _HOMES = {
     **{f"api.{command}": (command,) for command in _COMMANDS},
@@ -37,7 +38,8 @@ _HOMES = {
 }
 __all__ = [
     "DossierError", "Embedder", "InputError", "OutsideError", "Refusal", "attach", "bundle", "check", "cover", "demo",
-    "diff", "init", "keygen", "render", "reproduce", "revoke", "run", "setup", "sign", "simulate", "trust", "verify",
+    "diff", "init", "keygen", "render", "reproduce", "retire", "revoke", "run", "setup", "sign", "simulate", "trust",
+    "verify",
 ]  # fmt: skip
 
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core import machine
-from ..core.config import ConfigSource, load_config
+from ..core.config import Config, ConfigSource, load_config
 from ..core.errors import InputError, OutsideError
 from ..core.files import results_cache, sha256
 from ..core.progress import Progress, silent
-from ..evidence.dossier import EVIDENCE
+from ..evidence.dossier import EVIDENCE, Dossier
 from ..evidence.record import Record
 from ..evidence.signing.keys import AskPassphrase
 from ..evidence.signing.pades import pdf_signer
-from ..evidence.verification import open_verified
-from ..evidence.writing import require_vacant, seal, sealing_key, write_folder
+from ..evidence.verification import open_verified, remember
+from ..evidence.writing import require_in_use, require_vacant, seal, sealing_key, write_folder
 from ..pipeline.runtime.cache import Cache
 from ..report.documents import Theme, report_documents
 from ..report.quarto import find_quarto
@@ -38,7 +38,13 @@ class RunResult:
 
 
 def run(
-    config: ConfigSource, out: Path | str, *, cache: bool = True, progress: Progress = silent, ask: AskPassphrase = None
+    config: ConfigSource,
+    out: Path | str,
+    *,
+    cache: bool = True,
+    trust: Path | str | None = None,
+    progress: Progress = silent,
+    ask: AskPassphrase = None,
 ) -> RunResult:
     """Write a signed dossier to `out`, which must not exist. `config` is a path, or a mapping of the same shape."""
     config, out = load_config(config), Path(out)
@@ -46,7 +52,8 @@ def run(
     require_vacant(out)
     policy, theme, signer = policy_of(config), Theme.of(config), sealing_key(config, ask)
     sign_pdf = pdf_signer(config.locate(config.signing.certificate), ask) if config.signing.certificate else None
-    previous = open_verified(config.locate(config.previous))[0] if config.previous else None
+    previous = _previous(config, trust)
+    require_in_use(signer, trust)
     quarto = find_quarto(progress)
 
     store = Cache(results_cache()) if cache else None
@@ -69,4 +76,18 @@ def run(
         raise kind(f"{error}\nThe record, scores and models are kept, unsigned, in {kept}.{again}") from error
     progress("Rendering", 1, 1)
     seal(out, record, files | documents, signer)
+    remember(out, trust)
     return RunResult(out, record)
+
+
+def _previous(config: Config, trust: Path | str | None) -> Dossier | None:
+    """It lends its findings and figures, and no approval, so a key that has merely expired does not bar it."""
+    if not config.previous:
+        return None
+    dossier, _ = open_verified(config.locate(config.previous), trust, allow_expired=True)
+    if (found := dossier.record.model.id) != config.model.id:
+        raise InputError(
+            f"previous: {dossier.path} is for the model '{found}', not '{config.model.id}'. Name an earlier dossier "
+            "of this model. To compare two models, use `riskdossier diff`."
+        )
+    return dossier

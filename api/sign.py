@@ -9,9 +9,9 @@ from ..core.files import write_whole
 from ..core.settings import validated
 from ..evidence.signing.attestation import SIGNOFF_PREDICATE, attest
 from ..evidence.signing.keys import AskPassphrase, load_signer
-from ..evidence.signing.signoff import DECISIONS, Opinion, fault
+from ..evidence.signing.signoff import DECISIONS, Opinion, fault, fault_when_signing, signoff_name
 from ..evidence.signing.trust import load_trust
-from ..evidence.verification import open_verified, signoff_name
+from ..evidence.verification import Verification, open_verified, remember
 
 
 def sign(
@@ -45,11 +45,20 @@ def sign(
     if opinion.until and (opinion.decision != "approve" or opinion.until < date.today()):
         raise InputError(f"--until {until}: only an approval has an end date, and it cannot lie in the past.")
     signer = load_signer(key, public=public_key, ask=ask)
-    holder = next((each for each in load_trust(trust).keys if each.keyid == signer.public_key.keyid), None)
-    gate_failed = bool(verification.gate_failed)
-    if broken := fault(opinion, holder, verification.signoffs, gate_failed=gate_failed, today=date.today()):
+    holder = load_trust(trust).entry(signer.public_key.keyid)
+    broken = fault(opinion, holder, verification.signoffs, gate_failed=bool(verification.gate_failed))
+    if holder and not broken:
+        broken = fault_when_signing(opinion, holder, _high_findings(verification), date.today())
+    if broken:
         raise Refusal(f"Not signed: {broken}.")
     file = dossier.path / signoff_name(len(earlier) + 1)
     subject = {"dossier": dossier.statement.digest}
     write_whole(file, attest(subject, SIGNOFF_PREDICATE, opinion.model_dump(mode="json"), signer))
+    remember(dossier.path, trust)
     return file
+
+
+def _high_findings(verification: Verification) -> list[str]:
+    if verification.open_high_findings is None:
+        return ["this release cannot read the findings, so there may be one"]
+    return [f"{each.title} [{each.id}]" for each in verification.open_high_findings]

@@ -1,5 +1,6 @@
 """`verify`: a dossier's bytes and signers, and its figures from its scores."""
 
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -8,20 +9,24 @@ from pydantic import RootModel
 from ..core.errors import InputError
 from ..core.settings import validated
 from ..evidence.dossier import POLICY, SCORES, Dossier
-from ..evidence.signing.trust import load_trust
 from ..evidence.verification import Verification, verify_dossier
 
 
 def verify(
-    path: Path | str, *, trust: Path | str | None = None, recompute: bool = False, as_of: date | str | None = None
+    path: Path | str,
+    *,
+    trust: Path | str | None = None,
+    recompute: bool = False,
+    as_of: date | str | None = None,
+    model: str | None = None,
+    version: str | None = None,
 ) -> Verification:
-    """Check every file and signature. Test `.ok`, and `.state == "approved"` for a deployment."""
+    """Check every file and signature. For a deployment, give `model` and `version`, and test `.state == "approved"`."""
     dossier = Dossier(path)
-    result = verify_dossier(
-        dossier,
-        load_trust(trust),
-        as_of=validated(RootModel[date | None], as_of, "as_of").root if isinstance(as_of, str) else as_of,
-    )
+    day = validated(RootModel[date | None], as_of, "as_of").root if isinstance(as_of, str) else as_of
+    result = verify_dossier(dossier, trust, as_of=day)
+    if mismatches := list(_mismatches(result, model, version)):
+        result = result.replace(faults=[*result.faults, *mismatches], state=None)
     if not recompute or not result.ok:
         return result
     if SCORES in result.withheld:
@@ -35,3 +40,16 @@ def verify(
         faults.append("the attestation and the record disagree on whether a gate failed")
     state = None if faults else result.state
     return result.replace(recomputed=found.figures, not_recomputed=found.not_derived, faults=faults, state=state)
+
+
+def _mismatches(found: Verification, model: str | None, version: str | None) -> Iterator[str]:
+    """An empty name is compared like any other: in a script it is most likely a variable that was not set."""
+    if found.model is None:
+        if found.ok and (model is not None or version is not None):
+            yield "this release cannot read which model it is for. Upgrade riskdossier"
+        return
+    if model is not None and found.model != str(model):
+        yield f"it is for the model '{found.model}', not '{model}'"
+    if version is not None and found.version != str(version):
+        stated = "names no version" if found.version is None else f"is for version '{found.version}'"
+        yield f"it {stated}, and '{version}' is required"

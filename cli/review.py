@@ -19,6 +19,8 @@ def verify(
     require: Annotated[
         Literal["approved"] | None, Option(help="Fail unless it is approved, and the approval runs.")
     ] = None,
+    model: Annotated[str | None, Option(metavar="ID", help="Fail unless it is for this model.")] = None,
+    version: Annotated[str | None, Option(metavar="V", help="Fail unless it is for this version.")] = None,
     as_of: Annotated[options.Day, options.day("Judge expiries on this day, for an audit of an old dossier.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -26,7 +28,9 @@ def verify(
     from ..api.verify import verify
     from ..report.wording import standing
 
-    result = verify(folder, trust=trust, recompute=recompute, as_of=as_of and as_of.date())
+    result = verify(
+        folder, trust=trust, recompute=recompute, as_of=as_of and as_of.date(), model=model, version=version
+    )
     if json:
         say_json(result)
     elif not result.ok:
@@ -37,12 +41,22 @@ def verify(
         _describe(result)
         unmet = " An approval is required." if require and result.state != require else ""
         say(standing(result) + unmet)
+    if not json:
+        say(*(f"Note: {each}." for each in result.notes))
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
 
 
 def _describe(result: "Verification") -> None:
     stopped = " A gate failed in this run." if result.gate_failed else ""
     say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
+    if result.open_high_findings is None:
+        say("  this release cannot read its model and findings. Upgrade riskdossier")
+    else:
+        say(f"  model {result.model}, " + (f"version {result.version}" if result.version else "with no version"))
+        say(f"  open high findings: {len(result.open_high_findings) or 'none'}")
+        for finding in result.open_high_findings:
+            expired = f" (its waiver expired on {finding.waiver_expired})" if finding.waiver_expired else ""
+            say(f"    {finding.title} [{finding.id}]{expired}")
     say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
     if result.withheld:
         say(f"  {len(result.withheld)} restricted files are withheld from this copy")
@@ -66,11 +80,12 @@ def render(
     ] = None,
     logo: Annotated[Path | None, Option(metavar="FILE", help="A PNG, JPEG or SVG for page one.")] = None,
     reference_docx: Annotated[Path | None, Option(metavar="FILE", help="A DOCX whose styles are used.")] = None,
+    trust: Annotated[Path | None, Option(metavar="FILE", help="Also verify it, under this trust file.")] = None,
 ) -> None:
     """The documents again, from the record."""
     from ..api.render import render
 
-    say(*render(folder, out, to=to, templates=templates, logo=logo, reference_docx=reference_docx))
+    say(*render(folder, out, to=to, templates=templates, logo=logo, reference_docx=reference_docx, trust=trust))
 
 
 def reproduce(

@@ -61,6 +61,8 @@ def init(
 ) -> None:
     """Write a commented starter config for a table."""
     from ..api.init import init
+    from ..core.network import public_address
+    from ..core.text import without_secrets
 
     open_keys = init(
         data,
@@ -69,7 +71,10 @@ def init(
         weights=weights,
         read={key: value for key, _, value in (each.partition("=") for each in read or ())},
     )
-    say(*out.read_text("utf-8").splitlines(), "")
+    written, shown = without_secrets(data), public_address(data)
+    say(*out.read_text("utf-8").replace(written, shown).splitlines(), "")
+    if written != shown:
+        say(f"{out} holds the address's whole path. If that has a token, keep the file private.")
     say(
         f"Wrote {out}. "
         + (f"Fill in {', '.join(open_keys)}, then" if open_keys else "Read it, then")
@@ -107,13 +112,14 @@ def run(
     config: options.Config,
     out: options.OutFolder,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write cached results.")] = False,
+    trust: options.Trust = None,
 ) -> None:
     """The main job: gates, models, evidence, HTML and PDF, signature."""
     _warm_up()
     from ..api.run import run
 
     with progress() as on_progress:
-        outcome = run(config, out, cache=not no_cache, progress=on_progress, ask=ask_passphrase)
+        outcome = run(config, out, cache=not no_cache, trust=trust, progress=on_progress, ask=ask_passphrase)
     _conclude(outcome)
 
 
@@ -126,7 +132,7 @@ def setup(no_weights: Annotated[bool, Option("--no-weights", help="Only Quarto."
     say(*(f"Ready: {each}" for each in ready))
 
 
-def cache(clear: Annotated[bool, Option("--clear", help="Delete every entry.")] = False) -> None:
+def cache(clear: Annotated[bool, Option("--clear", help="Delete every entry, and nothing else.")] = False) -> None:
     """Show or clear the cached embeddings and fits."""
     from ..core.files import results_cache
     from ..pipeline.runtime.cache import Cache

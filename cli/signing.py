@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from ..core.text import counted
 from . import options
 from .terminal import ask_passphrase, say
 
@@ -45,7 +46,7 @@ def sign(
     condition: Annotated[list[str] | None, Option(metavar="TEXT", help="A condition. Repeat it for more.")] = None,
     until: Annotated[options.Day, options.day("The last day of an approval.")] = None,
     reason: Annotated[
-        str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate or an objection.")
+        str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate, an objection or a high finding.")
     ] = None,
     public_key: Annotated[
         Path | None, Option(metavar="FILE", help="The public key that goes with a signer URI.")
@@ -83,6 +84,8 @@ def list_keys(file: options.Trust = None) -> None:
     say(f"{trust_path(file)} has {len(keys)} key{'' if len(keys) == 1 else 's'}.")
     for key in keys:
         state = key.lapse(date.today()) or (f"expires on {key.expires}" if key.expires else "no expiry")
+        if key.retirement and not key.revoked:
+            state += f", with {counted(len(key.retirement.statements), 'signature')} standing"
         say(f"  {key.keyid[:12]} {key.person}: {', '.join(key.roles)} ({state})")
     own = home() / "runner.pub"
     if own.exists():
@@ -95,18 +98,39 @@ def add(
     person: Annotated[str, Option(help="Who holds the key.")],
     role: Annotated[list[str], Option(help="runner, developer, validator or approver. Repeat it for more.")],
     expires: Annotated[options.Day, options.day("The last day that the key counts.")] = None,
+    no_expiry: Annotated[bool, Option("--no-expiry", help="Take away the expiry that it has.")] = False,
     file: options.Trust = None,
 ) -> None:
-    """Trust a public key, or set its roles and expiry."""
+    """Trust a public key, or set its roles. An expiry stays until it is changed."""
     from ..evidence.signing.trust import trust
 
-    key = trust(public_key, person=person, roles=role, expires=expires and expires.date(), file=file)
-    say(f"Trusted {key.keyid[:12]} of {key.person} as {', '.join(key.roles)}.")
+    key = trust(
+        public_key, person=person, roles=role, expires=expires and expires.date(), no_expiry=no_expiry, file=file
+    )
+    expiry = f"until {key.expires}" if key.expires else "with no expiry"
+    say(f"Trusted {key.keyid[:12]} of {key.person} as {', '.join(key.roles)}, {expiry}.")
+
+
+@trust.command()
+def retire(
+    who: Annotated[str, Argument(metavar="PERSON_OR_KEY_ID")],
+    dossiers: Annotated[
+        list[Path] | None, Argument(metavar="[DOSSIER]...", help="Dossiers in which its signatures also stand.")
+    ] = None,
+    file: options.Trust = None,
+) -> None:
+    """Retire keys. What they were seen to sign stands, and they sign nothing more."""
+    from ..api.retire import retire
+
+    standing = retire(who, dossiers or (), file=file)
+    say(f"Retired {who}, and let {counted(len(standing), 'more signature')} stand.")
+    say(*(f"  dossier {each.dossier_digest[:12]}, {each.description}" for each in standing))
+    say("To add those in another dossier, run this again and name it.")
 
 
 @trust.command()
 def revoke(who: Annotated[str, Argument(metavar="PERSON_OR_KEY_ID")], file: options.Trust = None) -> None:
-    """Revoke keys. Nothing that they signed verifies afterwards."""
+    """Revoke keys that may be in the wrong hands. Nothing that they signed verifies afterwards."""
     from ..evidence.signing.trust import revoke
 
     revoke(who, file=file)

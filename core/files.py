@@ -14,7 +14,12 @@ PACKAGE = Path(__file__).parent.parent
 
 def home() -> Path:
     """The folder of keys and trust."""
-    return _private(Path(os.environ.get("RISKDOSSIER_HOME") or platformdirs.user_data_dir("riskdossier")))
+    return _private(home_path())
+
+
+def home_path() -> Path:
+    """Where that folder is, or would be made."""
+    return Path(os.environ.get("RISKDOSSIER_HOME") or platformdirs.user_data_dir("riskdossier"))
 
 
 def results_cache() -> Path:

@@ -23,7 +23,6 @@ SCORES = "restricted/scores.parquet"
 POLICY = "restricted/policy.yml"
 MODELS = "restricted/models/"
 RESTRICTED = "restricted/"
-SIGNOFFS = "signoffs/"
 MAX_ZIP_FILES = 2000
 MAX_ZIP_BYTES = 1 << 30
 

@@ -3,18 +3,19 @@
 import os
 import shutil
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from securesystemslib.signer import Signer
 
 from ..core.config import Config
-from ..core.errors import InputError
-from ..core.files import sha256
+from ..core.errors import InputError, Refusal
+from ..core.files import home_path, sha256
 from .dossier import ATTESTATION, RESTRICTED
 from .record import Record
 from .signing.attestation import DOSSIER_PREDICATE, attest
 from .signing.keys import AskPassphrase, is_uri, load_signer
-from .signing.trust import own_signer
+from .signing.trust import load_trust, own_signer, trust_path
 
 
 def sealing_key(config: Config, ask: AskPassphrase) -> Signer:
@@ -24,6 +25,16 @@ def sealing_key(config: Config, ask: AskPassphrase) -> Signer:
     return load_signer(
         key if is_uri(key) else config.locate(key), public=config.locate(public) if public else None, ask=ask
     )
+
+
+def require_in_use(signer: Signer, trust_file: Path | str | None) -> None:
+    """A seal by a revoked or retired key would never verify."""
+    key = load_trust(trust_file).entry(signer.public_key.keyid)
+    if key and (key.revoked or key.retirement):
+        raise Refusal(
+            f"The key that would seal this run {key.lapse(date.today())} in {trust_path(trust_file)}. Set "
+            f"`signing.key` to another, or take runner.pem and runner.pub out of {home_path()} to have a new one made."
+        )
 
 
 def require_vacant(out: Path) -> None:

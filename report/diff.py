@@ -6,8 +6,11 @@ from pydantic import computed_field
 
 from ..evidence.record.base import RecordPart
 from ..evidence.record.judgements import Change, Changes
+from ..evidence.signing.signoff import Signoff
 from ..evidence.verification import Verification
 from .wording import ABSENT, earlier_threshold_sentence, movement, review_sentence, turnover_sentence
+
+ADVERSE = ("object", "reject")
 
 
 class Side(RecordPart):
@@ -29,30 +32,87 @@ class Diff(RecordPart):
     changes: Changes | None
     """Null if either dossier is altered: its contents then say nothing."""
 
+    @property
+    def same_dossier(self) -> bool:
+        digest = self.old.verification.dossier_digest
+        return digest is not None and digest == self.new.verification.dossier_digest
+
+    @property
+    def verified(self) -> bool:
+        return self.old.verification.ok and self.new.verification.ok
+
+    @computed_field
+    @property
+    def signoffs_added(self) -> list[Signoff]:
+        """Between two copies of one dossier. Two dossiers never share a sign-off."""
+        return _only_in(self.new, self.old) if self.same_dossier else []
+
+    @computed_field
+    @property
+    def signoffs_lacking(self) -> list[Signoff]:
+        return _only_in(self.old, self.new) if self.same_dossier else []
+
+    @computed_field
+    @property
+    def signoff_review(self) -> list[str]:
+        """Why the sign-offs call for review, whatever the policy says."""
+        old, new = self.old.verification, self.new.verification
+        if self.same_dossier:
+            reasons = [f"the newer copy lacks a sign-off ({_said(each)})" for each in self.signoffs_lacking]
+            adverse = [each for each in self.signoffs_added if each.decision in ADVERSE]
+            reasons += [f"the newer copy adds a sign-off against it ({_said(each)})" for each in adverse]
+            if not reasons and self.signoffs_added and old.state == "approved" and new.state != "approved":
+                reasons.append(f"the newer copy sets the approval aside ({_said(self.signoffs_added[-1])})")
+            return reasons
+        # Running a rejected model again does not answer the rejection.
+        sides = {"older": old, "newer": new} if new.state != "approved" else {}
+        return [
+            f"the {name} dossier has a sign-off against it ({_said(each)})"
+            for name, side in sides.items()
+            for each in _unanswered(side.signoffs)
+        ]
+
     @computed_field
     @property
     def needs_review(self) -> bool:
-        return not (self.old.verification.ok and self.new.verification.ok and self.changes and not self.changes.review)
+        return not (self.verified and self.changes) or bool(self.changes.review or self.signoff_review)
+
+    @property
+    def unchanged(self) -> bool:
+        return bool(self.changes and self.changes.none) and not (self.needs_review or self.signoffs_added)
+
+    @property
+    def signoff_lines(self) -> list[str]:
+        kinds = {"added": self.signoffs_added, "lacking": self.signoffs_lacking}
+        return [f"Sign-off {kind}: {_said(each)}" for kind, signoffs in kinds.items() for each in signoffs]
 
     @property
     def headline(self) -> str:
-        if not (self.old.verification.ok and self.new.verification.ok and self.changes):
-            return "Review is needed: a dossier does not verify."
+        if not (self.verified and self.changes):
+            return f"Review is needed: {'; '.join(['a dossier does not verify', *self.signoff_review])}."
+        if self.signoff_review:
+            by_policy = f" {review_sentence(self.changes)}" if self.changes.review else ""
+            return f"The sign-offs call for review: {'; '.join(self.signoff_review)}.{by_policy}"
+        if self.signoffs_added:
+            added = "; ".join(map(_said, self.signoffs_added))
+            return f"Two copies of {self.new.label}. The newer is signed further ({added})."
         if self.changes.none:
             stopped = " Both were stopped by a gate." if self.new.verification.gate_failed else ""
-            return f"No change between {self.old.label} and {self.new.label}: both are intact.{stopped}"
+            against = "".join(f" Both hold: {_said(each)}." for each in _unanswered(self.new.verification.signoffs))
+            return f"No change between {self.old.label} and {self.new.label}: both are intact.{stopped}{against}"
         return review_sentence(self.changes)
 
     def lines(self) -> Iterator[str]:
-        if self.changes and self.changes.none and not self.needs_review:
+        if self.unchanged:
             yield self.headline
             return
         yield from (
             "1. Integrity",
             f"  old  {self.old.label}: {self.old.standing}",
             f"  new  {self.new.label}: {self.new.standing}",
+            *(f"  {line}" for line in self.signoff_lines),
         )
-        if changes := self.changes:
+        if (changes := self.changes) and not changes.none:
             yield from ("2. Comparability", f"  {changes.comparability}", "3. Review, by the older policy")
             yield from [f"  {each.reason} [review.{each.rule}]" for each in changes.review] or [
                 "  No rule calls for review."
@@ -68,6 +128,21 @@ class Diff(RecordPart):
                 yield f"  {turnover_sentence(changes)}"
             yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))
         yield self.headline
+
+
+def _only_in(side: Side, other: Side) -> list[Signoff]:
+    known = {each.digest for each in other.verification.signoffs}
+    return [each for each in side.verification.signoffs if each.digest not in known]
+
+
+def _unanswered(signoffs: list[Signoff]) -> list[Signoff]:
+    """The last objection or rejection, unless a recommendation or an approval came after it."""
+    last = [each for each in signoffs if each.decision != "submit"][-1:]
+    return [each for each in last if each.decision in ADVERSE]
+
+
+def _said(signoff: Signoff) -> str:
+    return f"{signoff.role} {signoff.person}: {signoff.decision} on {signoff.time.date()}"
 
 
 def _change(change: Change) -> str:

@@ -9,7 +9,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import riskdossier
 from riskdossier.validation import expectations
-from support import SUPPLIED, settings
+from support import STORED, SUPPLIED, settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -41,6 +41,12 @@ def _sealed(tmp_path_factory, home):
 def dossier(_sealed, tmp_path):
     """A copy to do harm to."""
     return shutil.copytree(_sealed, tmp_path / "dossier")
+
+
+@pytest.fixture
+def stored_trust(tmp_path):
+    """A copy, since verifying writes beside the trust file."""
+    return shutil.copy(STORED / "trust.json", tmp_path / "stored-trust.json")
 
 
 @pytest.fixture

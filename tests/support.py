@@ -89,7 +89,7 @@ def checks_of(record):
     return {check.id: check for check in (*record.checks, *record.criteria)}
 
 
-def quick_run(config, out):
+def quick_run(config, out, **more):
     """A real, signed dossier, with placeholders where Quarto's documents would be."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
@@ -97,7 +97,7 @@ def quick_run(config, out):
             "report_documents",
             lambda _, digest, *__: {f"report.{kind}": digest.encode() for kind in ("html", "pdf")},
         )
-        return riskdossier.run(config, out)
+        return riskdossier.run(config, out, **more)
 
 
 def reseal(folder, signer=None, extra=None, predicate_type=DOSSIER_PREDICATE):

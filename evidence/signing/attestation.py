@@ -39,8 +39,7 @@ class Statement:
 
     def signer(self, trust: Trust) -> TrustedKey | None:
         signed = Envelope(self.payload, PAYLOAD_TYPE, {}).pae()
-        # Should a key stand twice in a trust file, its revoked entry is the one that counts.
-        for trusted in sorted(trust.keys, key=lambda entry: not entry.revoked):
+        for trusted in trust.strictest_first:
             key = public_key(trusted.public_key, f"the key of {trusted.person} in the trust file")
             for signature in self.signatures:
                 try:

@@ -1,20 +1,23 @@
 """The rules of sign-off. No I/O.
 
 1. A sign-off names the dossier's digest and, in order, the digest of every earlier sign-off.
-2. Its key is trusted for its role, and neither revoked nor expired.
+2. Its key is trusted for its role, and has not lapsed (see `TrustedKey.lapse`).
 3. The developer signs before the validator, and the validator before the approver.
 4. No person signs in two roles.
 5. An approval has an end date. Over a failed gate or the validator's objection, it has a reason.
 6. Only the last word counts: any later sign-off sets an approval aside.
+7. A new approval over an open high finding has a reason. This is asked only when signing, so stored ones stand.
 """
 
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Literal
 
+from ...core.text import listed
 from ..record.base import RecordPart
 from .trust import TrustedKey, same_person
 
+SIGNOFFS = "signoffs/"
 SignoffRole = Literal["developer", "validator", "approver"]
 Decision = Literal["submit", "recommend", "object", "approve", "reject"]
 State = Literal["unsubmitted", "submitted", "recommended", "objected", "approved", "rejected", "lapsed"]
@@ -52,19 +55,23 @@ class Signoff(Opinion):
     digest: str
 
 
-def fault(
-    opinion: Opinion, key: TrustedKey | None, earlier: Sequence[Signoff], *, gate_failed: bool, today: date
-) -> str | None:
-    """The first rule that an opinion breaks."""
+def signoff_name(number: int) -> str:
+    return f"{SIGNOFFS}{number:03}.json"
+
+
+def follows(opinion: Opinion, earlier: Sequence[Signoff]) -> bool:
+    return opinion.earlier == [each.digest for each in earlier]
+
+
+def fault(opinion: Opinion, key: TrustedKey | None, earlier: Sequence[Signoff], *, gate_failed: bool) -> str | None:
+    """The first rule that an opinion breaks, of those that do not depend on the day."""
     if key is None:
         return "its key is not in the trust file (see `riskdossier trust add`)"
-    if lapse := key.lapse(today):
-        return f"the key of {key.person} {lapse}"
     if opinion.role not in key.roles:
         return f"{key.person} is not trusted as {opinion.role}"
     if opinion.decision not in DECISIONS[opinion.role]:
         return f"the {opinion.role} can only {' or '.join(DECISIONS[opinion.role])}"
-    if opinion.earlier != [each.digest for each in earlier]:
+    if not follows(opinion, earlier):
         return "the earlier sign-offs are not the ones that it was made after"
     for each in earlier:
         if each.role != opinion.role and (same_person(each.person, key.person) or each.keyid == key.keyid):
@@ -73,12 +80,21 @@ def fault(
     if opinion.role in awaited[1:]:
         return f"the {awaited[0]} has to sign first"
     if opinion.decision == "approve":
-        objected = [each for each in earlier if each.role == "validator"][-1].decision == "object"
+        objected = [each.decision for each in earlier if each.role == "validator"][-1:] != ["recommend"]
         if opinion.until is None:
             return "an approval needs an end date (--until)"
         if (gate_failed or objected) and not (opinion.reason or "").strip():
             over = "over a failed gate" if gate_failed else "against the validator"
             return f"approving {over} needs a recorded reason (--reason)"
+    return None
+
+
+def fault_when_signing(opinion: Opinion, key: TrustedKey, high_findings: Sequence[str], today: date) -> str | None:
+    """What more is asked of a new sign-off."""
+    if lapse := key.lapse(today):
+        return f"the key of {key.person} {lapse}"
+    if opinion.decision == "approve" and high_findings and not any(map(str.isalnum, opinion.reason or "")):
+        return f"approving over an open high finding needs a recorded reason (--reason): {listed(high_findings)}"
     return None
 
 

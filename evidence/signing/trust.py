@@ -10,13 +10,20 @@ from pydantic import ValidationError
 from securesystemslib.signer import Signer
 
 from ...core.errors import InputError
-from ...core.files import home, read_input, write_whole
+from ...core.files import home, read_input
 from ...core.settings import faults, validated
+from ...core.shared_files import locked, real_path, rewrite
 from ...core.text import suggestion
-from ..record.base import RecordPart
+from ..record.base import Digest, RecordPart
 from .keys import keygen, load_signer, pem_of, public_key
 
 Role = Literal["runner", "developer", "validator", "approver"]
+
+
+class Retirement(RecordPart):
+    on: date
+    statements: list[Digest]
+    """The seals and sign-offs of this key that stand. No other does, whatever date it claims."""
 
 
 class TrustedKey(RecordPart):
@@ -25,21 +32,40 @@ class TrustedKey(RecordPart):
     public_key: str
     expires: date | None = None
     revoked: date | None = None
+    retirement: Retirement | None = None
 
     @property
     def keyid(self) -> str:
         return public_key(self.public_key, f"the key of {self.person} in the trust file").keyid
 
-    def lapse(self, today: date) -> str | None:
-        """Why the key no longer counts. A signature's own date is only a claim, so it cannot excuse either."""
+    def lapse(self, today: date, statement: str | None = None) -> str | None:
+        """Why the key does not count for the statement of this digest, or for a new one.
+
+        A signature's own date is only a claim, so it excuses nothing.
+        """
         if self.revoked:
             return f"was revoked on {self.revoked}"
+        if self.retirement:
+            return None if statement in self.retirement.statements else f"was retired on {self.retirement.on}"
         return f"expired on {self.expires}" if self.expires and self.expires < today else None
 
 
 class Trust(RecordPart):
     format: Literal[1] = 1
     keys: list[TrustedKey] = []
+
+    @property
+    def strictest_first(self) -> list[TrustedKey]:
+        """Should a key stand twice, as after a merge of two files, its strictest entry is the one that counts."""
+        return sorted(self.keys, key=lambda key: (not key.revoked, not key.retirement, key.expires or date.max))
+
+    def entry(self, keyid: str) -> TrustedKey | None:
+        return next((key for key in self.strictest_first if key.keyid == keyid), None)
+
+    def to_bytes(self) -> bytes:
+        """`retirement` is written only where it is used, since earlier releases refuse a file that has it."""
+        unused = {at: {"retirement"} for at, key in enumerate(self.keys) if not key.retirement}
+        return self.model_dump_json(indent=1, exclude={"keys": unused}).encode() + b"\n"
 
 
 def same_person(one: str, other: str) -> bool:
@@ -69,9 +95,12 @@ def trust(
     person: str,
     roles: Sequence[str],
     expires: date | None = None,
+    no_expiry: bool = False,
     file: Path | str | None = None,
 ) -> TrustedKey:
-    """Trust a public key for these roles. For a key already there, set its roles and expiry."""
+    """Trust a public key for these roles. For a key already there, set its roles; its expiry stays unless changed."""
+    if expires and no_expiry:
+        raise InputError("Give --expires or --no-expiry, not both.")
     pem = pem_of(public_key(read_input(Path(key), "public key"), key))
     given = {
         "person": person.strip(),
@@ -84,26 +113,35 @@ def trust(
         raise InputError("A trusted key needs a person and a role. Give --person and --role.")
 
     def add(keys: list[TrustedKey]) -> list[TrustedKey]:
-        for known in keys:
-            if known.keyid == entry.keyid and (known.revoked or not same_person(known.person, person)):
-                state = "was revoked" if known.revoked else f"belongs to {known.person}"
-                raise InputError(f"{key} {state}. Make a new key with `riskdossier keygen`.")
-        return [*(known for known in keys if known.keyid != entry.keyid), entry]
+        others = [each for each in keys if each.keyid != entry.keyid]
+        known = Trust(keys=keys).entry(entry.keyid)
+        if known is None:
+            return [*others, entry]
+        if known.revoked or known.retirement:
+            raise InputError(f"{key} {known.lapse(date.today())}. Make a new key with `riskdossier keygen`.")
+        if not same_person(known.person, person):
+            raise InputError(f"{key} belongs to {known.person}. Make a new key with `riskdossier keygen`.")
+        return [*others, entry if expires or no_expiry else entry.replace(expires=known.expires)]
 
-    _edit(file, add)
-    return entry
+    return edit_trust(file, add)[-1]
 
 
 def revoke(who: str, *, file: Path | str | None = None) -> None:
     """Revoke a person's keys, or one key by the start of its id. Nothing that they signed verifies afterwards."""
 
     def mark(keys: list[TrustedKey]) -> list[TrustedKey]:
-        hit = [key for key in keys if same_person(key.person, who) or (len(who) >= 8 and key.keyid.startswith(who))]
-        if not hit:
-            raise InputError(f"No trusted person or key id '{who}'. {suggestion(who, [key.person for key in keys])}")
+        hit = keys_of(who, keys)
         return [key.replace(revoked=key.revoked or date.today()) if key in hit else key for key in keys]
 
-    _edit(file, mark)
+    edit_trust(file, mark)
+
+
+def keys_of(who: str, keys: Sequence[TrustedKey]) -> list[TrustedKey]:
+    """A person's keys, or one key by the start of its id."""
+    hit = [key for key in keys if same_person(key.person, who) or (len(who) >= 8 and key.keyid.startswith(who))]
+    if not hit:
+        raise InputError(f"No trusted person or key id '{who}'. {suggestion(who, [key.person for key in keys])}")
+    return hit
 
 
 def own_signer() -> Signer:
@@ -117,15 +155,21 @@ def own_signer() -> Signer:
         signer = load_signer(path)
         if all(key.keyid != signer.public_key.keyid for key in load_trust().keys):
             own = TrustedKey(person=getpass.getuser(), roles=["runner"], public_key=signer.public_key.keyval["public"])
-            _edit(None, lambda keys: [*keys, own])
+            edit_trust(None, lambda keys: [*keys, own])
     return signer
 
 
-def _edit(file: Path | str | None, change: Callable[[list[TrustedKey]], list[TrustedKey]]) -> None:
-    from filelock import FileLock
-
+def edit_trust(file: Path | str | None, change: Callable[[list[TrustedKey]], list[TrustedKey]]) -> list[TrustedKey]:
     path = trust_path(file)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")):
-        keys = change(load_trust(path).keys if path.exists() else [])
-        write_whole(path, Trust(keys=keys).model_dump_json(indent=1).encode() + b"\n", replace=True)
+    real = real_path(path)
+    if path.is_symlink() and not real.parent.is_dir():
+        raise InputError(f"{path} is a link to {real}, whose folder is not there. Mount it, or mend the link.")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with locked(real):
+            keys = change(load_trust(path).keys if real.exists() else [])
+            rewrite(real, Trust(keys=keys).to_bytes())
+    except PermissionError as error:
+        problem = f"Cannot change the trust file {real}: you may not write {error.filename or real}."
+        raise InputError(f"{problem} Ask whoever keeps it to make the change, or for the right to.") from error
+    return keys

@@ -24,9 +24,9 @@ NEW = Rule("queue.new", "A criterion of a later release", "It is breached", "Men
 
 
 @pytest.mark.parametrize("name", ["approved", "trained"])
-def test_a_stored_format_1_dossier_still_opens_whole(tmp_path, name):
+def test_a_stored_format_1_dossier_still_opens_whole(tmp_path, stored_trust, name):
     """Never regenerate tests/stored: it stands for what users have kept. `trained` is a shared copy."""
-    folder, trust = STORED / name, STORED / "trust.json"
+    folder, trust = STORED / name, stored_trust
     result = riskdossier.verify(folder, trust=trust, recompute=name == "approved")
     assert result.problems == [] and result.state == {"approved": "approved", "trained": "unsubmitted"}[name]
     opened = Dossier(folder).record.model_dump(mode="json", exclude_unset=True)
@@ -35,12 +35,12 @@ def test_a_stored_format_1_dossier_still_opens_whole(tmp_path, name):
     assert result.evidence_digest in riskdossier.render(folder, tmp_path, to="html")[0].read_text()
 
 
-def recomputed_after(monkeypatch, name, **changes):
+def recomputed_after(monkeypatch, trust, name, **changes):
     """The stored approved dossier, under a release in which one analysis has changed."""
     analyses = [replace(each, **changes) if each.id == name else each for each in ANALYSES]
     for module in (recompute, figures):
         monkeypatch.setattr(module, "ANALYSES", analyses)
-    return riskdossier.verify(STORED / "approved", trust=STORED / "trust.json", recompute=True)
+    return riskdossier.verify(STORED / "approved", trust=trust, recompute=True)
 
 
 def today(name):
@@ -48,33 +48,39 @@ def today(name):
 
 
 @pytest.mark.parametrize("check", [NEW.skip("no data"), NEW.judge(False, "too many")], ids=["skipped", "failed"])
-def test_a_criterion_that_is_added_fails_no_stored_dossier(monkeypatch, check):
+def test_a_criterion_that_is_added_fails_no_stored_dossier(monkeypatch, stored_trust, check):
     floors = today("floors")
     result = recomputed_after(
-        monkeypatch, "floors", rules=(*floors.rules, NEW), judge=lambda *given: [*floors.judge(*given), check]
+        monkeypatch,
+        stored_trust,
+        "floors",
+        rules=(*floors.rules, NEW),
+        judge=lambda *given: [*floors.judge(*given), check],
     )
     assert result.state == "approved" and result.recomputed > 500
     assert f"{NEW.id}: this release judges it, and the record does not" in result.not_recomputed
 
 
-def test_a_method_that_changes_is_named_and_the_rest_is_still_derived(monkeypatch):
+def test_a_method_that_changes_is_named_and_the_rest_is_still_derived(monkeypatch, stored_trust):
     def other_figures(inputs):
         half = Estimate(value=0.5, low=0.4, high=0.6)
         return {key: replace(each, roc_auc=half) for key, each in today("ranking").compute(inputs).items()}
 
-    unversioned = recomputed_after(monkeypatch, "ranking", compute=other_figures)
-    versioned = recomputed_after(monkeypatch, "ranking", compute=other_figures, version=99, same_figures_since=None)
+    unversioned = recomputed_after(monkeypatch, stored_trust, "ranking", compute=other_figures)
+    versioned = recomputed_after(
+        monkeypatch, stored_trust, "ranking", compute=other_figures, version=99, same_figures_since=None
+    )
     assert "roc_auc" in unversioned.faults[0] and versioned.state == "approved"
     named = [each.partition(":")[0] for each in versioned.not_recomputed]
     assert {"ranking", "performance.skill"} <= set(named) and "calibration" not in named
     assert 0 < versioned.recomputed < unversioned.recomputed
 
 
-def test_a_change_of_criteria_alone_leaves_the_figures_derived(monkeypatch):
+def test_a_change_of_criteria_alone_leaves_the_figures_derived(monkeypatch, stored_trust):
     def stricter(*_):
         return [rule.judge(False, "never good enough") for rule in today("ranking").rules]
 
-    result = recomputed_after(monkeypatch, "ranking", judge=stricter, version=99, same_figures_since=1)
+    result = recomputed_after(monkeypatch, stored_trust, "ranking", judge=stricter, version=99, same_figures_since=1)
     named = [each.partition(":")[0] for each in result.not_recomputed]
     assert result.state == "approved" and "performance.skill" in named and "ranking" not in named
 
@@ -164,7 +170,7 @@ def test_a_misspelt_field_is_an_error_when_a_record_is_built():
         Estimate(value=1, low=0, high=2).replace(hihg=3)
 
 
-def test_a_new_analysis_is_one_file_and_one_line(tmp_path):
+def test_a_new_analysis_is_one_file_and_one_line(tmp_path, stored_trust):
     """The example of docs/architecture.md, in a copy of the package."""
     package = tmp_path / "site/riskdossier"
     shutil.copytree(
@@ -176,12 +182,12 @@ def test_a_new_analysis_is_one_file_and_one_line(tmp_path):
     listing.write_text(listing.read_text().replace('"studies",', f'"studies", "{(package / name).stem}",'))
     (tmp_path / "c.yml").write_text(json.dumps(settings(tmp_path, train=False, scores={"old": "old"})))
     code = """import json, sys, riskdossier
-config, out, stored = sys.argv[1:]
+config, out, stored, trust = sys.argv[1:]
 riskdossier.run(config, out)
-old = riskdossier.verify(stored + "/approved", trust=stored + "/trust.json", recompute=True)
+old = riskdossier.verify(stored + "/approved", trust=trust, recompute=True)
 checked = riskdossier.verify(out, recompute=True), old
 print(json.dumps([[each.state, each.not_recomputed] for each in checked]))"""
-    done = python(code, tmp_path / "c.yml", tmp_path / "out", STORED, PYTHONPATH=str(package.parent))
+    done = python(code, tmp_path / "c.yml", tmp_path / "out", STORED, stored_trust, PYTHONPATH=str(package.parent))
     assert done.returncode == 0, done.stderr
     (new_state, not_derived), (stored_state, lacking) = json.loads(done.stdout)
     assert (new_state, stored_state) == ("unsubmitted", "approved") and "granularity" not in str(not_derived)

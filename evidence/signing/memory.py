@@ -1,0 +1,131 @@
+"""The statements that were seen under one trust file, kept so that an older copy of a dossier cannot pass for the last.
+
+Each is a whole envelope in a file of its own, so no lock is needed. Nothing here is believed until a trusted key
+verifies it.
+"""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from ...core.errors import OutsideError, Refusal
+from ...core.files import home_path, sha256, write_whole
+from ...core.shared_files import give_access, real_path
+from .attestation import DOSSIER_PREDICATE, SIGNOFF_PREDICATE, parse_statement
+from .chain import Signed
+from .trust import Trust, trust_path
+
+LATE = "-late"
+"""Marks what was first seen after its key expired. It guards against rollback, but retiring does not vouch for it."""
+
+
+@dataclass(frozen=True)
+class Remembered:
+    path: Path
+    signed: Signed
+
+    @property
+    def late(self) -> bool:
+        return self.path.stem.endswith(LATE)
+
+
+class Memory:
+    def __init__(self, trust_file: Path | str | None, trust: Trust) -> None:
+        self._trust, self._trust_file = trust, real_path(trust_path(trust_file))
+        self.shared = self._trust_file.with_name(f"{self._trust_file.name}.seen")
+        self.private = home_path() / "seen" / sha256(os.fsencode(self._trust_file))[:32]
+        """For when the shared folder cannot be written. Both are always read."""
+
+    def recall(self, dossier_digest: str = "") -> list[Remembered]:
+        """The statements on one dossier, or on all."""
+        found = (self._read(path) for path in self._files(dossier_digest[:16]))
+        return [each for each in found if each and each.signed.dossier_digest.startswith(dossier_digest)]
+
+    def keep(self, dossier_digest: str, statements: Iterable[Signed]) -> list[Remembered]:
+        """Add these statements on a dossier, and return all that is now remembered of it."""
+        known = self.recall(dossier_digest)
+        for signed in statements:
+            key, digest = signed.key, signed.statement.digest
+            if key.revoked or (key.retirement and digest not in key.retirement.statements):
+                continue
+            same = [each for each in known if (each.signed.statement.digest, each.signed.key) == (digest, key)]
+            late = all(each.late for each in same) and bool(key.lapse(date.today(), digest))
+            as_good = [each for each in same if late or not each.late]
+            if any(each.path.parent == self.shared for each in as_good):
+                continue
+            name = _file_name(signed, late)
+            try:
+                known.append(Remembered(self._write_shared(name, signed.envelope), signed))
+            except OSError:
+                if not as_good:
+                    known.append(Remembered(self._write_private(name, signed.envelope), signed))
+        return known
+
+    def _files(self, prefix: str) -> Iterator[Path]:
+        for folder in (self.private, self.shared):
+            try:
+                paths = sorted(folder.iterdir())
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                if folder == self.private and not os.access(home_path(), os.X_OK):  # a user with no folder of their own
+                    continue
+                raise _unreadable(folder, error) from error
+            yield from (path for path in paths if path.name.startswith(prefix) and path.suffix == ".json")
+
+    def _read(self, path: Path) -> Remembered | None:
+        try:
+            content = path.read_bytes() if path.is_file() else b""
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise _unreadable(path, error) from error
+        for kind in (SIGNOFF_PREDICATE, DOSSIER_PREDICATE):
+            try:
+                statement = parse_statement(content, kind, path.name)
+            except Refusal:
+                continue
+            dossier_digest = statement.digest if kind == DOSSIER_PREDICATE else statement.subjects.get("dossier")
+            if dossier_digest and (key := statement.signer(self._trust)):
+                return Remembered(path, Signed(dossier_digest, content, statement, key))
+        return None
+
+    def _write_shared(self, name: str, envelope: bytes) -> Path:
+        """Whoever may read the trust file may read these. Whoever may write it, or beside it, may add to them."""
+        file, folder = self._trust_file.stat(), self.shared.parent.stat()
+        if not self.shared.is_dir():
+            self.shared.mkdir(exist_ok=True)
+            mode = folder.st_mode | (folder.st_mode & 0o111) << 2  # whoever may enter may also list
+            if file.st_mode & stat.S_IWGRP:
+                give_access(self.shared, mode | stat.S_IRWXG, file.st_gid)
+            else:
+                give_access(self.shared, mode, folder.st_gid)
+        write_whole(self.shared / name, envelope, replace=True)
+        give_access(self.shared / name, file.st_mode & 0o644, file.st_gid)
+        return self.shared / name
+
+    def _write_private(self, name: str, envelope: bytes) -> Path:
+        try:
+            home_path().mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(self.private / name, envelope, replace=True, mode=0o600)
+        except OSError as error:
+            raise OutsideError(
+                f"Cannot keep the signatures seen, in {self.shared} or in {self.private} ({error.strerror}), so a "
+                "deleted sign-off would go unnoticed. Set RISKDOSSIER_HOME to a folder that can be written, and lasts."
+            ) from error
+        return self.private / name
+
+
+def _file_name(signed: Signed, late: bool) -> str:
+    kind = f"signoff{len(opinion.earlier) + 1}" if (opinion := signed.opinion) else "seal"
+    parts = (signed.dossier_digest[:16], kind, signed.statement.digest[:16], signed.key.keyid[:8])
+    return f"{'-'.join(parts)}{LATE if late else ''}.json"
+
+
+def _unreadable(path: Path, error: OSError) -> OutsideError:
+    return OutsideError(
+        f"Cannot read {path} ({error.strerror}), so a deleted sign-off would go unnoticed. Ask for access to it."
+    )
