@@ -4,8 +4,13 @@
 gates:
   min_positives: {context: 5, train: 10, validation: 1, calibration: 5, holdout: 10}
   leak_auc: 0.99        # one feature that reaches this AUC alone gives the label away
-  pocket_rows: 20       # this many rows at one end of a feature, all positive, is a warning
-  twin_share: 0.02      # share of a window's positives that may repeat an earlier row
+  pocket_rows: 20       # the least size of a pocket: a part of a column whose rows are nearly all positive
+  pocket_purity: 0.85   # "nearly all", by the lower 95% bound
+  pocket_share: 0.2     # a pocket with this share of the positives is rated high
+  combined_purity: 0.92 # the same as pocket_purity, for a pocket that takes several columns
+  score_average_precision: 0.98  # a supplied score that reaches this, with AUC 0.999, gives the label away
+  later_auc: 0.97       # a column that tells this well which entities will have a positive knows later outcomes
+  twin_share: 0.02      # share of a window's positives, or of its rows, that may repeat another row
 
 # Criteria raise findings.
 criteria:

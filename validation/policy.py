@@ -69,6 +69,11 @@ class Gates(Settings):
     min_positives: MinPositives
     leak_auc: Annotated[float, Field(gt=0.5, le=1), Looser.WHEN_HIGHER]
     pocket_rows: Annotated[AtLeastOne, Looser.WHEN_HIGHER]
+    pocket_purity: Annotated[float, Field(ge=0.5, lt=1), Looser.WHEN_HIGHER]
+    pocket_share: Annotated[Unit, Looser.WHEN_HIGHER]
+    combined_purity: Annotated[float, Field(ge=0.5, lt=1), Looser.WHEN_HIGHER]
+    score_average_precision: Annotated[float, Field(gt=0, le=1), Looser.WHEN_HIGHER]
+    later_auc: Annotated[float, Field(gt=0.5, le=1), Looser.WHEN_HIGHER]
     twin_share: Annotated[Unit, Looser.WHEN_HIGHER]
 
 

@@ -4,13 +4,27 @@ from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 
 from ...evidence.record.judgements import Check
-from . import duplicates, environment, labels, own_suite, schema, score_range, target_exclusion, time_order
+from . import (
+    duplicates,
+    environment,
+    labels,
+    later_outcomes,
+    own_suite,
+    repeats,
+    schema,
+    score_leaks,
+    score_range,
+    target_exclusion,
+    time_order,
+)
 from .inputs import GateInputs
 
-# After the schema gate, in the order of the report.
-GATES = (score_range, labels, target_exclusion, time_order, duplicates, own_suite, environment)
 # These judge the table's meaning, which a table that fails its schema does not have.
-NEED_SOUND_TABLE = (score_range, labels, target_exclusion, time_order, duplicates, own_suite)
+NEED_SOUND_TABLE = (
+    score_range, labels, target_exclusion, score_leaks, later_outcomes, time_order, duplicates, repeats, own_suite,
+)  # fmt: skip
+# After the schema gate, in the order of the report.
+GATES = (*NEED_SOUND_TABLE, environment)
 RULES = tuple(rule for gate in (schema, *GATES) for rule in gate.RULES)
 
 

@@ -1,89 +1,140 @@
 """Gate: no id or duplicate row appears in two windows."""
 
+from dataclasses import replace
+
 import numpy as np
-import pandas as pd
 
 from ...core.text import counted, listed, percent
 from ...evidence.record.judgements import Check
 from ..rule import Rule
+from ..statistics.collisions import (
+    CHANCE,
+    TIMES_CHANCE,
+    Column,
+    beyond_chance,
+    collision_rate,
+    independent_collision_rate,
+    is_shared,
+    row_keys,
+)
 from .inputs import GateInputs
+from .record_columns import describing_features, window_of_rows
 
-DISTINCT_SHARE = 0.99
 IDS = Rule(
     "duplicates.ids",
     "No id stands in two windows",
     "One record stands in two windows",
     "Remove the repeats. If the column names a customer and not a record, list it under `entities`.",
+    "low",
+    "warning",
 )
 TWINS = Rule(
     "duplicates.twins",
     "No row repeats the features of a row in an earlier window",
     "Rows repeat the features of rows in earlier windows",
     "Find out whether the extract repeats records, and remove the repeats if so.",
+    "low",
+    "warning",
 )
 RULES = (IDS, TWINS)
 
 
 def check(inputs: GateInputs) -> list[Check]:
-    window = np.full(len(inputs.dataset), -1, np.int8)
-    for at, rows in enumerate(inputs.split.windows.values()):
-        window[rows] = at
+    window = window_of_rows(inputs)
     return [_ids(inputs, window), _twins(inputs, window)]
 
 
-def _repeats(hashes: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, int]:
-    """A mask of the rows whose hash appears in an earlier window, and the number of distinct hashes."""
-    ordered = np.sort(hashes)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    rows = np.flatnonzero(pd.Series(hashes, copy=False).isin(repeated).to_numpy() & (window >= 0))
+def _repeats(hashes: np.ndarray, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the rows whose hash appears in an earlier window, and of those whose hash appears in an earlier row."""
+    rows = np.flatnonzero(is_shared(hashes) & (window >= 0))
     _, first, group = np.unique(hashes[rows], return_index=True, return_inverse=True)
-    twin = np.zeros(len(hashes), bool)
-    twin[rows] = window[rows] > window[rows[first]][group]
-    return twin, len(hashes) - len(repeated)
+    across, again = np.zeros((2, len(hashes)), bool)
+    across[rows] = window[rows] > window[rows[first]][group]
+    again[rows] = rows > rows[first][group]
+    return across, again
 
 
 def _ids(inputs: GateInputs, window: np.ndarray) -> Check:
-    data = inputs.dataset
+    data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
     if data.id is None or not data.id.any():
         return IDS.skip("no `id` column is named, or it is blank")
-    known = data.id != 0
-    across, distinct = _repeats(data.id[known], window[known])
-    column = [data.roles["id"]]
+    blank, column = data.id == 0, [data.roles["id"]]
+    across, again = _repeats(data.id, np.where(blank, np.int8(-1), window))
+    limit = (
+        "none in two windows. Blanks and repeats within a window warn, rated high if several repeats make up over "
+        f"{percent(max_share)} of its positives or rows"
+    )
     if across.any():
-        first = data.row[known][across].min() + 1
+        first = data.row[across].min() + 1
         observed = f"{counted(across.sum(), 'row')} with an id from an earlier window, first at data row {first:,}"
-        return IDS.judge(False, observed, "none", column)
-    if distinct < len(data):
-        observed = f"none does, but {counted(len(data) - distinct, 'id')} are blank or repeat within a window"
-        return _warning(IDS, observed, "none", column, "Some ids are blank or repeat within a window")
-    return IDS.judge(True, f"{distinct:,} ids, all distinct", "none")
+        return replace(IDS, severity="high").result("failed", observed, limit, column)
+    if not again.any() and not blank.any():
+        return IDS.judge(True, f"{(window >= 0).sum():,} ids, all distinct", limit)
+    over = [
+        f"{repeated.sum():,} of {len(repeated):,} {kind} in {name}"
+        for name, rows in inputs.split.windows.items()
+        for kind, repeated in (("positives", again[rows][data.positive[rows]]), ("rows", again[rows]))
+        if repeated.sum() > max(max_share * len(repeated), 1)
+    ]
+    if over:
+        rule = replace(IDS, severity="high", breach="Many records are repeated within a window")
+        return rule.judge(False, f"none does, but an id is repeated by {listed(over, 4)}", limit, column)
+    observed = f"none does, but {counted((again | blank).sum(), 'id')} are blank or repeat within a window"
+    return replace(IDS, breach="Some ids are blank or repeat within a window").judge(False, observed, limit, column)
 
 
 def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
     data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
-    if not data.features.shape[1]:
-        return TWINS.skip("no features")
-    twin, distinct = _repeats(data.fingerprint, window)
-    limit = f"{percent(max_share)} of a window's positives, where {percent(DISTINCT_SHARE)} of rows are distinct"
-    over = [
-        f"{(twin & data.positive)[rows].sum():,} of {data.positive[rows].sum():,} positives in {name}"
-        for name, rows in inputs.split.windows.items()
-        if (twin & data.positive)[rows].sum() > max_share * data.positive[rows].sum()
-    ]
-    # Copied positives lower the distinct share themselves, so the negatives' own share counts too.
-    negatives = ~data.positive
-    among_negatives = (
-        _repeats(data.fingerprint[negatives], window[negatives])[1] / max(negatives.sum(), 1) if over else 0
+    columns = list(describing_features(data).values())
+    if not columns:
+        return TWINS.skip("no features, other than row numbers")
+    keys = data.fingerprint if len(columns) == data.features.shape[1] else row_keys(columns, np.arange(len(data)))
+    twin, again = _repeats(keys, window)
+    limit = (
+        f"none, row numbers apart. Twins in over {percent(max_share)} of a window's positives stop the run if they "
+        f"are at least 2, and {TIMES_CHANCE} times what chance gives (p < {CHANCE:g}). Rated high: as many among its "
+        "negatives, or among positives that are only more alike than negatives are"
     )
-    if over and max(distinct / len(data), among_negatives) >= DISTINCT_SHARE:
-        return TWINS.judge(False, listed(over), limit)
-    if twin.any():
-        observed = f"{counted(twin.sum(), 'row')}, {(twin & data.positive).sum():,} of them positive"
-        return _warning(
-            TWINS, f"{observed}; {percent(distinct / len(data))} of rows are distinct", limit, [], TWINS.breach
-        )
-    return TWINS.judge(True, "no twins", limit)
+    if not twin.any():
+        return TWINS.judge(True, "no twins", limit)
+    copied, suspect = _over_the_limit(inputs, columns, keys, twin, window)
+    if copied or suspect:
+        status = "failed" if copied else "warning"
+        return replace(TWINS, severity="high").result(status, listed(copied or suspect, 4), limit)
+    observed = f"{counted(twin.sum(), 'row')}, {(twin & data.positive).sum():,} of them positive"
+    return TWINS.judge(False, f"{observed}; {percent(1 - again.mean())} of rows are distinct", limit)
 
 
-def _warning(rule: Rule, observed: str, limit: str, columns: list[str], breach: str) -> Check:
-    return rule.result("warning", observed, limit, columns).replace(severity="low", breach=breach)
+def _over_the_limit(
+    inputs: GateInputs, columns: list[Column], keys: np.ndarray, twin: np.ndarray, window: np.ndarray
+) -> tuple[list[str], list[str]]:
+    """Windows whose positives have more twins than any estimate of chance allows, and those that are only suspect."""
+    data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
+    positives, negatives = (np.flatnonzero(kind & (window >= 0)) for kind in (data.positive, ~data.positive))
+    among_positives, among_negatives = (
+        collision_rate(keys[rows], data.time[rows], window[rows]) for rows in (positives, negatives)
+    )
+    independent = independent_collision_rate(columns, positives[np.unique(keys[positives], return_index=True)[1]])
+
+    def twin_rate(collisions: float, earlier: np.ndarray, start: int) -> float:
+        return 1 - (1 - collisions) ** int(np.searchsorted(earlier, start))
+
+    copied, suspect = [], []
+    for name, rows in inputs.split.windows.items():
+        positive_twins, negative_twins = twin[rows][data.positive[rows]], twin[rows][~data.positive[rows]]
+        if not len(positive_twins) + len(negative_twins):
+            continue
+
+        def exceeds(twins: np.ndarray, rate: float) -> bool:
+            return twins.sum() > max_share * len(twins) and beyond_chance(int(twins.sum()), rate * len(twins))
+
+        by_chance = twin_rate(among_negatives, negatives, rows.start)
+        if exceeds(negative_twins, by_chance):
+            suspect.append(f"{negative_twins.sum():,} of {len(negative_twins):,} negatives in {name}")
+        as_negatives = negative_twins.mean() if negative_twins.any() else by_chance
+        rate = max(as_negatives, twin_rate(independent, positives, rows.start))
+        if exceeds(positive_twins, rate):
+            certain = exceeds(positive_twins, max(rate, twin_rate(among_positives, positives, rows.start)))
+            found = f"{positive_twins.sum():,} of {len(positive_twins):,} positives in {name}"
+            (copied if certain else suspect).append(found)
+    return copied, suspect

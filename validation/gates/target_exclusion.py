@@ -1,4 +1,4 @@
-"""Gate: no feature leaks the target. Only rows before the holdout are used."""
+"""Gate: no feature leaks the target, alone or with others. Only rows before the holdout are used."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,9 +9,14 @@ import pandas as pd
 from ...core.text import counted, fixed, listed, percent
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from ..statistics.leakage import pure_pocket, single_feature_auc
+from ..statistics.combinations import find_combinations
+from ..statistics.leakage import Halves, SortedColumn, best_auc, split_in_halves
+from ..statistics.pockets import LEAST_LIFT, Pocket, PocketTest, find_pockets, lower_bound
 from .inputs import GateInputs
+from .leak_limits import described, pocket_test
 
+OVER_ONE_COLUMN = 1.5
+COMBINED_LIFT = 200
 TARGET = Rule(
     "target-exclusion.target",
     "The target is not among the features",
@@ -26,14 +31,21 @@ LONE = Rule(
 )
 POCKET = Rule(
     "target-exclusion.pure-pocket",
-    "No range or category of a feature holds only positives",
-    "Part of a feature's range holds only positives",
+    "No part of a feature holds almost only positives",
+    "Part of a feature holds almost only positives",
     "Confirm that this is how the events behave. If the column is filled in after the outcome, it is a leak: "
     "exclude it.",
     "low",
     "warning",
 )
-RULES = (TARGET, LONE, POCKET)
+COMBINED = Rule(
+    "target-exclusion.combination",
+    "No simple rule on several features picks out almost only positives",
+    "Several features together may give the label away",
+    "Confirm that each is known when the row is scored. Exclude one that is filled in or changed after the outcome.",
+    on_breach="warning",
+)
+RULES = (TARGET, LONE, POCKET, COMBINED)
 
 
 def check(inputs: GateInputs) -> list[Check]:
@@ -44,27 +56,77 @@ def check(inputs: GateInputs) -> list[Check]:
         TARGET.judge(not among, listed(among) or f"{counted(data.features.shape[1], 'feature')} checked", "", among)
     ]
     if not data.features.shape[1] or min(positive.sum(), (~positive).sum()) < 4:
-        return checks + [rule.skip("no features, or too few rows of a class") for rule in (LONE, POCKET)]
+        return checks + [rule.skip("no features, or too few rows of a class") for rule in (LONE, POCKET, COMBINED)]
+    halves, test = split_in_halves(positive), pocket_test(limits, positive, data.weight[before])
 
-    def probe(name: str) -> tuple[float, int]:
-        column: pd.Series = data.features[name].iloc[before]
-        return single_feature_auc(column, positive), pure_pocket(column, positive)
+    def probe(name: str) -> tuple[float, list[Pocket]]:
+        column = SortedColumn.of(pd.Series(data.features[name]), halves)
+        return best_auc(column), find_pockets(column, test)
 
     names = [str(name) for name in data.features]
     with ThreadPoolExecutor(2) as pool:
-        aucs, pockets = np.array(list(pool.map(probe, names))).T
-    order = np.argsort(-aucs, kind="stable")
-    leaks = [at for at in order if aucs[at] >= limits.leak_auc]
-    strongest = listed([f"{names[at]} (AUC {fixed(aucs[at])})" for at in leaks or order[:1]])
+        probed = dict(zip(names, pool.map(probe, names), strict=True))
+    order = sorted(names, key=lambda name: -probed[name][0])
+    leaks = [name for name in order if probed[name][0] >= limits.leak_auc]
+    strongest = listed([f"{name} (AUC {fixed(probed[name][0])})" for name in leaks or order[:1]])
     observed = strongest if leaks else f"the strongest is {strongest}"
-    checks.append(LONE.judge(not leaks, observed, f"AUC below {limits.leak_auc:g}", [names[at] for at in leaks]))
-    pure = [at for at in np.argsort(-pockets, kind="stable") if pockets[at] >= limits.pocket_rows and at not in leaks]
-    shares = pockets / positive.sum()
-    described = [f"{names[at]} ({pockets[at]:,.0f} rows, {percent(shares[at])} of the positives)" for at in pure]
-    rule = (
-        replace(POCKET, severity="high", breach="A feature may give most labels away")
-        if pure and shares[pure[0]] > 0.5
-        else POCKET
+    checks.append(LONE.judge(not leaks, observed, f"AUC below {limits.leak_auc:g}", leaks))
+
+    pockets = {name: found for name, (_, found) in probed.items() if name not in leaks}
+    unnamed = {name: found for name, found in pockets.items() if not any(is_grave(each, test) for each in found)}
+    combined_test = replace(test, purity=limits.combined_purity)
+    return [*checks, _pockets(pockets, test), _combinations(inputs, unnamed, halves, combined_test)]
+
+
+def is_grave(pocket: Pocket, test: PocketTest) -> bool:
+    return test.is_telling(pocket) or (not pocket.negatives and pocket.positives > test.positives / 2)
+
+
+def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
+    def gravity(pocket: Pocket) -> tuple[bool, int]:
+        return is_grave(pocket, test), pocket.positives
+
+    worst = {name: max(found, key=gravity) for name, found in pockets.items() if found}
+    if not worst and test.positives < test.least_rows:
+        return POCKET.skip(f"the rows before the holdout have fewer than {test.least_rows} positives")
+    names = sorted(worst, key=lambda name: gravity(worst[name]), reverse=True)
+    found = [
+        f"{name} ({worst[name].kind}: {described(worst[name].positives, worst[name].negatives, test)})"
+        for name in names
+    ]
+    rule = POCKET
+    if names and is_grave(worst[names[0]], test):
+        rule = replace(POCKET, severity="high", breach="A feature may give many labels away")
+    limit = (
+        f"no values, blanks or range with {test.least_rows} rows or more that are, beyond chance, all positive or "
+        f"{percent(test.purity)} so by the lower bound. Rated high if it is sharply bounded and has "
+        f"{percent(test.share)} of the positives, {LEAST_LIFT} times its share of negatives; or has most positives "
+        "and no negative"
     )
-    limit = f"no such pocket of {limits.pocket_rows} rows or more"
-    return [*checks, rule.judge(not pure, listed(described, 4) or "none", limit, [names[at] for at in pure])]
+    return rule.judge(not names, listed(found, 4) or "none", limit, names)
+
+
+def _combinations(inputs: GateInputs, pockets: dict[str, list[Pocket]], halves: Halves, test: PocketTest) -> Check:
+    """`pockets` has the features that no other check has rated high, each with the pockets that it has alone."""
+    names = list(pockets)
+    if len(names) < 2:
+        return COMBINED.skip("fewer than two features are left to combine")
+    if test.positives < test.least_rows or lower_bound(test.positives, test.positives) < test.purity:
+        return COMBINED.skip("the rows before the holdout have too few positives to show such a rule")
+    arrays = [inputs.dataset.features[name].array for name in names]
+    categorical = {at for at, each in enumerate(arrays) if isinstance(each, pd.Categorical)}
+    columns = [each.codes if isinstance(each, pd.Categorical) else np.asarray(each) for each in arrays]
+    limit = (
+        f"no rule, counted on rows that it was not fitted on, whose rows are {percent(test.purity)} positive by the "
+        f"lower bound and hold {percent(test.share)} of the positives, {COMBINED_LIFT} times their share of negatives "
+        f"and {OVER_ONE_COLUMN:g} times what one of its features finds alone"
+    )
+    for each in find_combinations(columns, categorical, halves, test.negative_weight):
+        used = [names[at] for at in each.columns]
+        alone = max((pocket.positives for name in used for pocket in pockets[name]), default=0)
+        stands_out = each.positives / test.positives >= COMBINED_LIFT * each.negatives / test.negatives
+        telling = test.is_telling(Pocket("several values", each.positives, each.negatives))
+        if len(used) > 1 and telling and stands_out and each.positives >= OVER_ONE_COLUMN * alone:
+            observed = f"{listed(used)} ({described(each.positives, each.negatives, test)})"
+            return COMBINED.judge(False, observed, limit, used)
+    return COMBINED.judge(True, f"none found among {counted(len(names), 'feature')}", limit)

@@ -1,54 +1,112 @@
 """Screening for target leakage: how well one column alone separates the classes. Inputs have shape (rows,)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from .ranking import average_precision_and_auc
 
-_BLANK = np.finfo(np.float32).max
+BLANK = np.inf
+"""What stands for a blank among sorted values. The schema gate lets no infinite value through."""
+LEAST_NEGATIVES = 20
 Classes = tuple[np.ndarray, np.ndarray]
 """The sorted values of the positives, and of the negatives."""
+Halves = tuple[tuple[np.ndarray, np.ndarray], ...]
+"""For each half of the rows, the positions of its positives and of its negatives."""
+
+
+def split_in_halves(positive: np.ndarray) -> Halves:
+    """Split in time at the middle positive, or take alternate rows of each class if a half would lack negatives."""
+    positives, negatives = np.flatnonzero(positive), np.flatnonzero(~positive)
+    middle = len(positives) // 2
+    earlier = int(np.searchsorted(negatives, positives[middle]))
+    if min(earlier, len(negatives) - earlier) < min(LEAST_NEGATIVES, len(negatives) / 4):
+        return (positives[::2], negatives[::2]), (positives[1::2], negatives[1::2])
+    return (positives[:middle], negatives[:earlier]), (positives[middle:], negatives[earlier:])
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """The values, or the codes of the categories. A blank is NaN."""
+    if isinstance(column.array, pd.Categorical):
+        return np.where(column.array.codes < 0, np.float32(np.nan), column.array.codes.astype(np.float32))
+    return column.to_numpy()
+
+
+@dataclass(frozen=True)
+class SortedColumn:
+    """A column's values by half and by class. One sort serves every test of the column."""
+
+    halves: tuple[Classes, ...]
+    categorical: bool
+
+    @classmethod
+    def of(cls, column: pd.Series, halves: Halves) -> "SortedColumn":
+        values = as_numbers(column)
+
+        def in_order(rows: np.ndarray) -> np.ndarray:
+            taken = values[rows]
+            np.fmin(taken, BLANK, out=taken)  # fmin passes over NaN
+            taken.sort()
+            return taken
+
+        sorted_halves = tuple((in_order(positives), in_order(negatives)) for positives, negatives in halves)
+        return cls(sorted_halves, isinstance(column.array, pd.Categorical))
+
+
+def count_equal(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How often each of `values` stands in the sorted array."""
+    return np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values, "left")
 
 
 def single_feature_auc(column: pd.Series, positive: np.ndarray) -> float:
+    return best_auc(SortedColumn.of(column, split_in_halves(positive)))
+
+
+def best_auc(column: SortedColumn) -> float:
     """The best ROC AUC of four one-feature scores: missingness, target encoding, the value, and nearest positive.
 
-    The rows are split in time at the middle positive. Target encoding and nearest positive are fitted on each half
-    and scored on the other (two-fold cross-validation). If a half has no negatives, all rows serve for both.
+    Target encoding and nearest positive are fitted on each half and scored on the other (two-fold cross-validation).
     """
-    blank = column.isna().to_numpy()
-    by_blankness = 0.5 + abs(blank[positive].mean() - blank[~positive].mean()) / 2
-    middle = np.flatnonzero(positive)[positive.sum() // 2]
-    halves = (slice(0, middle), slice(middle, None))
-    if any(positive[half].all() for half in halves):
-        halves = (slice(0, None), slice(0, None))
-    if isinstance(column.array, pd.Categorical):
-        codes = column.array.codes.astype(np.int64) + 1
-        aucs = [_by_category(codes, positive, fit, test) for fit, test in (halves, halves[::-1])]
-        return max(by_blankness, float(np.mean(aucs)))
-    best = by_blankness
-    for filler in (_BLANK, -_BLANK) if blank.any() else (_BLANK,):
-        values = np.where(blank, filler, column.to_numpy())
-        one, other = ((np.sort(values[h][positive[h]]), np.sort(values[h][~positive[h]])) for h in halves)
-        monotone = 0.5 + abs(_monotone(one) + _monotone(other) - 1) / 2
+    one, other = column.halves
+    blank_positives, blank_negatives = (
+        sum(map(_blanks, classes)) / sum(map(len, classes)) for classes in zip(one, other, strict=True)
+    )
+    best = 0.5 + abs(blank_positives - blank_negatives) / 2
+    if column.categorical:
+        return max(best, (_by_category(one, other) + _by_category(other, one)) / 2)
+    orders = [(one, other)]
+    if blank_positives or blank_negatives:
+        orders.append((_blanks_first(one), _blanks_first(other)))
+    for one, other in orders:
+        monotone = 0.5 + abs(rank_auc(one) + rank_auc(other) - 1) / 2
         best = max(best, monotone, (_by_nearness(one, other) + _by_nearness(other, one)) / 2)
     return float(best)
 
 
-def _monotone(classes: Classes) -> float:
+def _blanks(ordered: np.ndarray) -> int:
+    return len(ordered) - int(np.searchsorted(ordered, ordered.dtype.type(BLANK)))
+
+
+def _blanks_first(classes: Classes) -> Classes:
+    positives, negatives = (np.roll(np.where(each == BLANK, -BLANK, each), _blanks(each)) for each in classes)
+    return positives, negatives
+
+
+def rank_auc(classes: Classes) -> float:
     """The ROC AUC of the value itself: Mann–Whitney U / (positives × negatives), with ties counted as half."""
     positives, negatives = classes
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / 2 / len(negatives))
 
 
-def _by_category(codes: np.ndarray, positive: np.ndarray, fit: slice, test: slice) -> float:
+def _by_category(fit: Classes, test: Classes) -> float:
     """The ROC AUC on `test` of target encoding, (positives + prevalence) / (rows + 1), fitted on `fit`."""
-    size = codes.max() + 1
-    rates = (np.bincount(codes[fit], positive[fit], size) + positive[fit].mean()) / (
-        np.bincount(codes[fit], minlength=size) + 1
-    )
-    return average_precision_and_auc(positive[test], rates[codes[test]])[1]
+    codes = np.union1d(*(each[np.r_[True, each[1:] != each[:-1]]] for each in test))
+    positives, negatives = (count_equal(each, codes) for each in fit)
+    rates = (positives + len(fit[0]) / (len(fit[0]) + len(fit[1]))) / (positives + negatives + 1)
+    rows = np.concatenate([count_equal(each, codes) for each in test])
+    return average_precision_and_auc(np.arange(len(rows)) < len(codes), np.tile(rates, 2), rows)[1]
 
 
 def _by_nearness(fit: Classes, test: Classes) -> float:
@@ -66,16 +124,3 @@ def _by_nearness(fit: Classes, test: Classes) -> float:
         negatives = np.searchsorted(fit[1], high, "right") - np.searchsorted(fit[1], low, "left")
         score = np.maximum(score, counts[side] / (counts[side] + negatives))
     return average_precision_and_auc(np.arange(len(values)) < len(test[0]), score)[1]
-
-
-def pure_pocket(column: pd.Series, positive: np.ndarray) -> int:
-    """The size of the largest all-positive group: one category, the blanks, or one end of the range."""
-    if isinstance(column.array, pd.Categorical):
-        codes = column.array.codes.astype(np.int64) + 1
-        rows, positive_rows = np.bincount(codes), np.bincount(codes, positive)
-        return int(rows[rows == positive_rows].max(initial=0))
-    values = column.to_numpy()
-    blank = np.isnan(values)
-    negatives, positives = values[~positive & ~blank], values[positive]
-    above, below = positives > negatives.max(initial=-np.inf), positives < negatives.min(initial=np.inf)
-    return int(max(above.sum(), below.sum(), blank.sum() if positive[blank].all() else 0))

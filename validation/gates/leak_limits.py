@@ -1,0 +1,28 @@
+"""What the leak gates share: the policy's test of a pocket, its wording, and the names of supplied scores."""
+
+import numpy as np
+
+from ...core.text import counted, percent
+from ..policy import Gates
+from ..statistics.pockets import PocketTest, negative_weight
+from .inputs import GateInputs
+
+
+def score_column(inputs: GateInputs, model: str) -> str:
+    return inputs.config.scores[model]
+
+
+def pocket_test(limits: Gates, positive: np.ndarray, weight: np.ndarray | None = None) -> PocketTest:
+    return PocketTest(
+        positives=int(positive.sum()),
+        negatives=int((~positive).sum()),
+        negative_weight=1.0 if weight is None else negative_weight(positive, weight),
+        least_rows=limits.pocket_rows,
+        purity=limits.pocket_purity,
+        share=limits.pocket_share,
+    )
+
+
+def described(positives: int, negatives: int, test: PocketTest) -> str:
+    rows, share = counted(positives + negatives, "row"), percent(positives / test.positives)
+    return f"{positives:,} of {rows} are positive, {share} of the positives"

@@ -1,0 +1,29 @@
+"""What the duplicate gates share: the columns that describe a record, and each row's window."""
+
+import numpy as np
+import pandas as pd
+
+from ...tables.dataset import Dataset
+from ..statistics.collisions import Column, is_row_number
+from .inputs import GateInputs
+
+
+def describing_features(data: Dataset) -> dict[str, Column]:
+    """The features without row numbers, which would make every copy look new."""
+    columns = {
+        str(name): each.array if isinstance(each.array, pd.Categorical) else each.to_numpy()
+        for name, each in data.features.items()
+    }
+    return {
+        name: each
+        for name, each in columns.items()
+        if name == data.roles.get("amount") or not is_row_number(each, data.row)
+    }
+
+
+def window_of_rows(inputs: GateInputs) -> np.ndarray:
+    """Each row's position in WINDOWS, or -1 if it is in none."""
+    window = np.full(len(inputs.dataset), -1, np.int8)
+    for at, rows in enumerate(inputs.split.windows.values()):
+        window[rows] = at
+    return window

@@ -1,0 +1,153 @@
+"""Gate: records are not repeated within a window, as a join repeats them. Repeats narrow every interval.
+
+An *occasion* is a time and a set of entities. Copies share one, and so do honest bursts, which differ in the rest.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.text import counted, listed, percent
+from ...evidence.record.judgements import Check
+from ...tables.dataset import WINDOWS
+from ..rule import Rule
+from ..statistics.collisions import (
+    CHANCE,
+    TIMES_CHANCE,
+    Column,
+    beyond_chance,
+    collision_rate,
+    column_hash,
+    equal_pairs,
+    independent_collision_rate,
+    is_shared,
+    is_whole,
+    row_keys,
+)
+from .inputs import GateInputs
+from .record_columns import describing_features, window_of_rows
+
+NEARBY_ROWS = 16
+NEARBY_TIMES = 2
+CHANCE_ROWS = 50_000
+LEAST_PAIRS = 10
+CONSTANT_SHARE = 0.9
+DISTINCT_SHARE = 0.99
+REPEATS = Rule(
+    "duplicates.repeats",
+    "Records are not repeated within a window",
+    "Records are repeated within a window",
+    "Look for a join that multiplies rows, and keep one row a record. Repeats make every figure look surer than it is.",
+    on_breach="warning",
+)
+RULES = (REPEATS,)
+
+
+def check(inputs: GateInputs) -> list[Check]:
+    data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
+    features, window = describing_features(data), window_of_rows(inputs)
+    fixed = [*data.scores.values(), *([] if data.amount is None else [data.amount])]
+    columns = [*features.values(), *fixed]
+    if not columns:
+        return [REPEATS.skip("no features, amounts or scores")]
+    time = data.time // NEARBY_ROWS if data.clock == "file order" else data.time
+    occasion = [time, window, *data.entities.values()]
+    same = time[1:] == time[:-1]
+    tied = (np.r_[same, False] | np.r_[False, same]) & (window >= 0)
+    over, repeated = [], 0
+    for kind, of_class in (("positives", data.positive), ("negatives", ~data.positive)):
+        rows = np.flatnonzero(of_class & tied)
+        rows = rows[is_shared(row_keys(occasion, rows))]
+        keys = row_keys(columns, rows)
+        variants = [(columns, keys)]
+        if kind == "positives":
+            variants += _without_a_line_number(columns, len(features), rows, keys)
+        found: dict[int, int] = {}
+        sizes = [int(of_class[each].sum()) for each in inputs.split.windows.values()]
+        for kept, kept_keys in variants:
+            counts = _repeats_by_window(kept_keys + row_keys(occasion, rows), window[rows])
+            repeated += sum(counts) if kept is columns else 0
+            many = [at for at, count in enumerate(counts) if count > max_share * sizes[at] and at not in found]
+            for at in _beyond_chance(many, kept, kept_keys, occasion, rows, of_class, window):
+                found[at] = counts[at]
+        if kind == "positives":
+            found = _at_any_time(inputs, columns, window) | found
+        over += [f"{count:,} of {sizes[at]:,} {kind} in {WINDOWS[at]}" for at, count in sorted(found.items())]
+    limit = (
+        f"at most {percent(max_share)} of a window's positives or negatives repeat another's time, entities, features "
+        f"and scores, or else under {TIMES_CHANCE} times what chance gives (or p ≥ {CHANCE:g}). Row numbers are "
+        "ignored. Positives may differ in one code, or in time if other rows are distinct"
+    )
+    observed = f"{counted(repeated, 'repeat')}, within the limit" if repeated else "no repeats"
+    return [REPEATS.judge(not over, f"repeats are {listed(over, 5)}" if over else observed, limit)]
+
+
+def _without_a_line_number(
+    columns: list[Column], features: int, rows: np.ndarray, keys: np.ndarray
+) -> Iterator[tuple[list[Column], np.ndarray]]:
+    """The columns and keys without each feature of codes that alone tells some of `rows` apart."""
+    pairs = equal_pairs(keys)
+    for at, column in enumerate(columns[:features] if len(rows) and len(columns) > 1 else ()):
+        if is_whole(column[rows]) and equal_pairs(without := keys - column_hash(column[rows], at)) > pairs:
+            yield columns[:at] + columns[at + 1 :], without
+
+
+def _repeats_by_window(keys: np.ndarray, window: np.ndarray) -> list[int]:
+    return [int((window == at).sum()) - len(np.unique(keys[window == at])) for at in range(len(WINDOWS))]
+
+
+def _beyond_chance(
+    windows: list[int],
+    columns: list[Column],
+    keys: np.ndarray,
+    occasion: list[np.ndarray],
+    rows: np.ndarray,
+    of_class: np.ndarray,
+    window: np.ndarray,
+) -> list[int]:
+    """Those of `windows` where rows of one occasion agree more often than that class's rows of different occasions.
+
+    Chance is the greater of the window's rate and that between neighbouring times, which drift makes more alike.
+    Columns that an occasion fixes, such as the weekday or a customer's age, are left out of the comparison.
+    """
+    if not windows:
+        return []
+    occasions = row_keys(occasion, rows)
+    order = np.argsort(occasions, kind="stable")
+    unlike = np.flatnonzero((np.diff(occasions[order]) == 0) & (np.diff(keys[order]) != 0))[:CHANCE_ROWS]
+    if len(unlike) >= LEAST_PAIRS:
+        one, other = rows[order[unlike]], rows[order[unlike + 1]]
+        columns = [each for each in columns if not _is_fixed(each, one, other)]
+    beyond = []
+    for at in windows:
+        sample = np.flatnonzero(of_class & (window == at))[:CHANCE_ROWS]
+        sample_keys, sample_occasions = row_keys(columns, sample), row_keys(occasion, sample)
+        period = np.unique(occasion[0][sample], return_inverse=True)[1] // NEARBY_TIMES
+        if len(np.unique(sample_occasions)) == 1:  # the window is one occasion, so the others stand in
+            sample = np.flatnonzero(of_class)[-CHANCE_ROWS:]
+            sample_keys, sample_occasions, period = row_keys(columns, sample), row_keys(occasion, sample), None
+        rate = max(collision_rate(sample_keys, sample_occasions, within) for within in (None, period))
+        inside = window[rows] == at
+        if beyond_chance(equal_pairs((keys + occasions)[inside]), rate * equal_pairs(occasions[inside])):
+            beyond.append(at)
+    return beyond
+
+
+def _is_fixed(column: Column, one: np.ndarray, other: np.ndarray) -> bool:
+    return bool((column_hash(column[one], 0) == column_hash(column[other], 0)).mean() >= CONSTANT_SHARE)
+
+
+def _at_any_time(inputs: GateInputs, columns: list[Column], window: np.ndarray) -> dict[int, int]:
+    """Repeats of positives by window, whatever their times, in a table whose negatives are nearly all distinct."""
+    data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
+    rows = np.flatnonzero(data.positive & (window >= 0))
+    keys = row_keys([*columns, *data.entities.values()], rows)
+    counts, sizes = _repeats_by_window(keys, window[rows]), np.bincount(window[rows], minlength=len(WINDOWS))
+    many = [at for at, count in enumerate(counts) if count > max_share * sizes[at]]
+    if not many:
+        return {}
+    negatives = np.flatnonzero(~data.positive)[-CHANCE_ROWS:]
+    if len(np.unique(row_keys(columns, negatives))) < DISTINCT_SHARE * len(negatives):
+        return {}
+    rate = independent_collision_rate(columns, rows[np.unique(keys, return_index=True)[1]])
+    return {at: counts[at] for at in many if beyond_chance(counts[at], rate * sizes[at] * (sizes[at] - 1) / 2)}

@@ -1,0 +1,85 @@
+"""Gate: no supplied score was set from the outcome. A good model is expected to have a pure top range."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...core.text import counted, fixed, listed, percent
+from ...evidence.record.judgements import Check
+from ..policy import Gates
+from ..rule import Rule
+from ..statistics.leakage import SortedColumn, split_in_halves
+from ..statistics.pockets import LEAST_LIFT, find_pockets
+from ..statistics.ranking import average_precision_and_auc
+from .inputs import GateInputs
+from .leak_limits import described, pocket_test, score_column
+
+PERFECT_AUC = 0.999
+LEAST_POSITIVES = 10
+ONE_VALUE_SHARE = 0.9
+SCORES = Rule(
+    "target-exclusion.scores",
+    "No supplied score looks set from the outcome",
+    "A supplied score may have been set from the outcome",
+    "Supply each score as it was when the row was scored, before any review, override or later refit.",
+    on_breach="warning",
+)
+RULES = (SCORES,)
+
+
+def check(inputs: GateInputs) -> list[Check]:
+    data, split, limits = inputs.dataset, inputs.split, inputs.policy.rules.gates
+    if not data.scores:
+        return []
+    parts = {"calibration and holdout": split.judged, "holdout": split.holdout, "calibration": split.calibration}
+    parts = {
+        name: rows
+        for name, rows in parts.items()
+        if min(data.positive[rows].sum(), (~data.positive[rows]).sum()) >= LEAST_POSITIVES
+    }
+    perfect, suspect = {}, {}
+    for model, score in data.scores.items():
+        column = score_column(inputs, model)
+        for name, rows in parts.items():
+            if found := _sign_of_leak(score[rows], data.positive[rows], data.weight[rows], limits):
+                blocks, what = found
+                (perfect if blocks else suspect).setdefault(column, f"{column} in {name} ({what})")
+    limit = (
+        f"in calibration, the holdout or both: not average precision {limits.score_average_precision:g} with AUC "
+        f"{PERFECT_AUC:g}, either way up, which stops the run from {limits.pocket_rows} positives. Rated high: "
+        f"{percent(ONE_VALUE_SHARE)} of the positives on one value, with AUC {limits.leak_auc:g}; or a sharply "
+        f"bounded value or range of {limits.pocket_rows} rows, all positive or {percent(limits.pocket_purity)} so by "
+        f"the lower bound, with {percent(limits.pocket_share)} of the positives, {LEAST_LIFT} times its share of "
+        "negatives"
+    )
+    if named := perfect | {column: what for column, what in suspect.items() if column not in perfect}:
+        rule = (
+            replace(SCORES, on_breach="failed", breach="A supplied score gives the label away") if perfect else SCORES
+        )
+        return [rule.judge(False, listed(list(named.values()), 4), limit, named)]
+    if not parts or data.positive[split.judged].sum() < limits.pocket_rows:
+        return [SCORES.skip("calibration and the holdout have too few rows of a class")]
+    return [SCORES.judge(True, f"{counted(len(data.scores), 'score')} checked", limit)]
+
+
+def _sign_of_leak(
+    score: np.ndarray, positive: np.ndarray, weight: np.ndarray, limits: Gates
+) -> tuple[bool, str] | None:
+    """Whether it stops the run, and what was seen."""
+    column, test = SortedColumn.of(pd.Series(score), split_in_halves(positive)), pocket_test(limits, positive, weight)
+    # In sorted order the ranking is several times faster.
+    positives, negatives = (np.concatenate(each) for each in zip(*column.halves, strict=True))
+    is_positive = np.arange(len(score)) < len(positives)
+    direction = 1 if np.median(positives) >= column.halves[0][1][len(column.halves[0][1]) // 2] else -1
+    precision, auc = average_precision_and_auc(
+        is_positive, direction * np.r_[positives, negatives], np.where(is_positive, 1, test.negative_weight)
+    )
+    if auc >= PERFECT_AUC and precision >= limits.score_average_precision:
+        return test.positives >= limits.pocket_rows, f"AUC {fixed(auc)}, average precision {fixed(precision)}"
+    for pocket in filter(test.is_telling, find_pockets(column, test, ordered=True)):
+        return False, f"{pocket.kind}: {described(pocket.positives, pocket.negatives, test)}"
+    on_one_value = np.unique(positives, return_counts=True)[1].max() / test.positives
+    if auc >= limits.leak_auc and on_one_value >= ONE_VALUE_SHARE and test.positives >= limits.pocket_rows:
+        return False, f"AUC {fixed(auc)}, with {percent(on_one_value)} of the positives on one value"
+    return None

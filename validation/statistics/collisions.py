@@ -1,0 +1,83 @@
+"""How often rows are the same, and how often they would be by chance. Keys are 64-bit hashes, of shape (rows,)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.special import pdtrc
+
+TIMES_CHANCE = 3
+CHANCE = 1e-3
+FLOAT32_INTEGERS = 2**24
+HEAD = 1000
+Column = np.ndarray | pd.Categorical
+
+
+def column_hash(column: Column, salt: int) -> np.ndarray:
+    """Hashes that add up to a row's key, so that a column is left out by subtraction. SplitMix64's finaliser."""
+    values = column.codes if isinstance(column, pd.Categorical) else column
+    if values.dtype != np.uint64:
+        values = (np.fmin(values, np.inf, dtype=np.float64) + 0).view(np.uint64)  # one blank, and one zero
+    mixed = values + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def row_keys(columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
+    keys = np.zeros(len(rows), np.uint64)
+    for salt, column in enumerate(columns):
+        keys += column_hash(column[rows], salt)
+    return keys
+
+
+def is_shared(keys: np.ndarray) -> np.ndarray:
+    """A mask of the rows whose key another row has."""
+    ordered = np.sort(keys)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return pd.Series(keys, copy=False).isin(repeated).to_numpy() if len(repeated) else np.zeros(len(keys), bool)
+
+
+def equal_pairs(keys: np.ndarray) -> int:
+    counts = np.unique(keys, return_counts=True)[1]
+    return int((counts * (counts - 1) // 2).sum())
+
+
+def collision_rate(keys: np.ndarray, apart: np.ndarray, within: np.ndarray | None = None) -> float:
+    """The share of pairs of rows with equal keys, of those that differ in `apart` and agree in `within`.
+
+    If no pair differs in `apart`, all count. Half a pair is added, so that seeing none does not make it impossible.
+    """
+    group = np.zeros(len(keys), np.uint64) if within is None else column_hash(within, -2)
+    together = group + column_hash(apart, -3)
+    pairs, equal = equal_pairs(group), equal_pairs(group + keys)
+    if pairs > (close := equal_pairs(together)):
+        pairs, equal = pairs - close, equal - equal_pairs(together + keys)
+    return min((equal + 0.5) / max(pairs, 1), 1.0)
+
+
+def independent_collision_rate(columns: Iterable[Column], rows: np.ndarray) -> float:
+    """The chance that two of `rows` agree in every column, if the columns are independent."""
+    pairs = max(len(rows) * (len(rows) - 1) // 2, 1)
+    return float(np.prod([equal_pairs(column_hash(column[rows], 0)) / pairs for column in columns]))
+
+
+def beyond_chance(observed: int, expected: float) -> bool:
+    """At least two, several times what chance gives, and unlikely for a Poisson count."""
+    return observed >= max(2, TIMES_CHANCE * expected) and bool(pdtrc(observed - 1, expected) < CHANCE)
+
+
+def is_whole(column: Column) -> bool:
+    """Whether it holds categories or whole numbers."""
+    return isinstance(column, pd.Categorical) or bool(((column == np.round(column)) | np.isnan(column)).all())
+
+
+def is_row_number(column: Column, file_row: np.ndarray) -> bool:
+    """Whole numbers that differ in every row, or that would if float32 had not rounded them."""
+    if isinstance(column, pd.Categorical) or np.isnan(column[:HEAD]).any() or not is_whole(column[:HEAD]):
+        return False
+    if column.max() < FLOAT32_INTEGERS:
+        return not equal_pairs(column[:HEAD]) and is_whole(column) and not equal_pairs(column)
+    distinct = len(np.unique(column))
+    return distinct > 0.9 * len(column) or (distinct > 1 and bool((np.diff(column[np.argsort(file_row)]) >= 0).all()))
