@@ -92,8 +92,8 @@ def varied(random: Random, *, least_positives: int = 60) -> Table:
             fraud[first + step], customer[first + step], trait[first + step] = True, customer[first], trait[first]
             causes[:, first + step] = 0.8 * causes[:, first] + 0.6 * causes[:, first + step]
 
-    columns: dict[str, Any] = {"amount": np.exp(3 + causes[0]).round(0 if coarse else 2)}
-    if has("round amounts on frauds", 0.15):
+    columns: dict[str, Any] = {"amount": np.exp(3 + causes[0]).round(random.choice([0, 2]))}
+    if has("round amounts on frauds", 0.25):
         usual = random.choice([1.0, 50, 100, 200], rows)
         columns["amount"] = np.where(random.random(rows) < np.where(fraud, 0.5, 0.1), usual, columns["amount"])
     for at, cause in enumerate(causes[1:]):
@@ -322,10 +322,8 @@ def main(seed: int, honest: int, repeats: int, folder: Path) -> None:
         for kind, plant in LEAKS.items():
             # The base table raises no alarm by itself, so that none is credited to the leak.
             while True:
-                seed = random.integers(2**31)
-                base = (
-                    varied(random, least_positives=200) if repeat % 4 else payments(60_000 - 20_000 * (seed % 2), seed)
-                )
+                rows, base_seed = random.choice([40_000, 60_000, 90_000]), random.integers(2**31)
+                base = varied(random, least_positives=200) if repeat % 4 else payments(rows, base_seed)
                 if not alarms(leak_checks(base, folder)):
                     break
             raised = alarms(leak_checks(plant(base, random), folder))

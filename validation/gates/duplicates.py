@@ -13,6 +13,7 @@ from ..statistics.collisions import (
     Column,
     beyond_chance,
     collision_rate,
+    cross_collision_rate,
     independent_collision_rate,
     is_shared,
     row_keys,
@@ -93,11 +94,16 @@ def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
     limit = (
         f"none, row numbers apart. Twins in over {percent(max_share)} of a window's positives stop the run if they "
         f"are at least 2, and {TIMES_CHANCE} times what chance gives (p < {CHANCE:g}). Rated high: as many among its "
-        "negatives, or among positives that are only more alike than negatives are"
+        "negatives; or that far beyond chance only against the negatives' rate, or only with entities and scores"
     )
     if not twin.any():
         return TWINS.judge(True, "no twins", limit)
     copied, suspect = _over_the_limit(inputs, columns, keys, twin, window)
+    if not copied and not suspect and (more := [*data.entities.values(), *data.scores.values()]):
+        # Coarse features agree by chance, which hides copies. Their entities and scores agree only if they are copies.
+        keys = keys + row_keys(more, np.arange(len(data)))
+        closer = _over_the_limit(inputs, [*columns, *more], keys, _repeats(keys, window)[0], window)
+        suspect = [*closer[0], *closer[1]]
     if copied or suspect:
         status = "failed" if copied else "warning"
         return replace(TWINS, severity="high").result(status, listed(copied or suspect, 4), limit)
@@ -110,10 +116,17 @@ def _over_the_limit(
 ) -> tuple[list[str], list[str]]:
     """Windows whose positives have more twins than any estimate of chance allows, and those that are only suspect."""
     data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
+    counted_twins = [
+        twin[rows][kind[rows]] for rows in inputs.split.windows.values() for kind in (data.positive, ~data.positive)
+    ]
+    if not any(each.sum() > max(max_share * len(each), 1) for each in counted_twins):
+        return [], []
     positives, negatives = (np.flatnonzero(kind & (window >= 0)) for kind in (data.positive, ~data.positive))
-    among_positives, among_negatives = (
-        collision_rate(keys[rows], data.time[rows], window[rows]) for rows in (positives, negatives)
+    among_positives = collision_rate(keys[positives], data.time[positives], window[positives], unseen=0)
+    among_negatives = min(
+        collision_rate(keys[negatives], data.time[negatives], within) for within in (window[negatives], None)
     )
+    between_classes = cross_collision_rate(keys, data.positive, window)
     independent = independent_collision_rate(columns, positives[np.unique(keys[positives], return_index=True)[1]])
 
     def twin_rate(collisions: float, earlier: np.ndarray, start: int) -> float:
@@ -132,7 +145,8 @@ def _over_the_limit(
         if exceeds(negative_twins, by_chance):
             suspect.append(f"{negative_twins.sum():,} of {len(negative_twins):,} negatives in {name}")
         as_negatives = negative_twins.mean() if negative_twins.any() else by_chance
-        rate = max(as_negatives, twin_rate(independent, positives, rows.start))
+        by_class = twin_rate(independent, positives, rows.start) + twin_rate(between_classes, negatives, rows.start)
+        rate = max(as_negatives, by_class)
         if exceeds(positive_twins, rate):
             certain = exceeds(positive_twins, max(rate, twin_rate(among_positives, positives, rows.start)))
             found = f"{positive_twins.sum():,} of {len(positive_twins):,} positives in {name}"

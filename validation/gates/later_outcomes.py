@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...core.text import fixed, listed, percent
 from ...evidence.record.judgements import Check
+from ...tables.features import Column
 from ..policy import Gates
 from ..rule import Rule
 from ..statistics.later_outcomes import EarlyRows, EntityHistory, equals_own_rate, stratified_auc
@@ -14,6 +15,7 @@ from ..statistics.leakage import SortedColumn, split_in_halves
 from ..statistics.pockets import find_pockets
 from .inputs import GateInputs
 from .leak_limits import pocket_test, score_column
+from .record_columns import feature_columns
 
 LATER = Rule(
     "target-exclusion.later-outcomes",
@@ -23,15 +25,11 @@ LATER = Rule(
     on_breach="warning",
 )
 RULES = (LATER,)
-Column = np.ndarray | pd.Categorical
 
 
 def check(inputs: GateInputs) -> list[Check]:
     data, limits = inputs.dataset, inputs.policy.rules.gates
-    features: dict[str, Column] = {
-        str(name): each.array if isinstance(each.array, pd.Categorical) else each.to_numpy()
-        for name, each in data.features.items()
-    }
+    features = feature_columns(data)
     scores: dict[str, Column] = {score_column(inputs, model): values for model, values in data.scores.items()}
     found = {
         name: "it equals the positive rate of the rows that share its value"

@@ -1,4 +1,4 @@
-"""What the duplicate gates share: the columns that describe a record, and each row's window."""
+"""The table as plain arrays: the columns that describe a record, and each row's window."""
 
 import numpy as np
 import pandas as pd
@@ -8,15 +8,18 @@ from ..statistics.collisions import Column, is_row_number
 from .inputs import GateInputs
 
 
-def describing_features(data: Dataset) -> dict[str, Column]:
-    """The features without row numbers, which would make every copy look new."""
-    columns = {
+def feature_columns(data: Dataset) -> dict[str, Column]:
+    return {
         str(name): each.array if isinstance(each.array, pd.Categorical) else each.to_numpy()
         for name, each in data.features.items()
     }
+
+
+def describing_features(data: Dataset) -> dict[str, Column]:
+    """The features without row numbers, which would make every copy look new."""
     return {
         name: each
-        for name, each in columns.items()
+        for name, each in feature_columns(data).items()
         if name == data.roles.get("amount") or not is_row_number(each, data.row)
     }
 

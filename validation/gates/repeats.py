@@ -21,7 +21,6 @@ from ..statistics.collisions import (
     equal_pairs,
     independent_collision_rate,
     is_shared,
-    is_whole,
     row_keys,
 )
 from .inputs import GateInputs
@@ -29,6 +28,7 @@ from .record_columns import describing_features, window_of_rows
 
 NEARBY_ROWS = 16
 NEARBY_TIMES = 2
+FILE_ORDER_ALLOWANCE = 5
 CHANCE_ROWS = 50_000
 LEAST_PAIRS = 10
 CONSTANT_SHARE = 0.9
@@ -51,6 +51,8 @@ def check(inputs: GateInputs) -> list[Check]:
     if not columns:
         return [REPEATS.skip("no features, amounts or scores")]
     time = data.time // NEARBY_ROWS if data.clock == "file order" else data.time
+    # Without times, neighbours may be alike only because of how the file was sorted.
+    most = max_share * FILE_ORDER_ALLOWANCE if data.clock == "file order" else max_share
     occasion = [time, window, *data.entities.values()]
     same = time[1:] == time[:-1]
     tied = (np.r_[same, False] | np.r_[False, same]) & (window >= 0)
@@ -61,34 +63,35 @@ def check(inputs: GateInputs) -> list[Check]:
         keys = row_keys(columns, rows)
         variants = [(columns, keys)]
         if kind == "positives":
-            variants += _without_a_line_number(columns, len(features), rows, keys)
+            variants += _without_one_feature(columns, len(features), rows, keys)
         found: dict[int, int] = {}
         sizes = [int(of_class[each].sum()) for each in inputs.split.windows.values()]
         for kept, kept_keys in variants:
             counts = _repeats_by_window(kept_keys + row_keys(occasion, rows), window[rows])
             repeated += sum(counts) if kept is columns else 0
-            many = [at for at, count in enumerate(counts) if count > max_share * sizes[at] and at not in found]
+            many = [at for at, count in enumerate(counts) if count > most * sizes[at] and at not in found]
             for at in _beyond_chance(many, kept, kept_keys, occasion, rows, of_class, window):
                 found[at] = counts[at]
         if kind == "positives":
             found = _at_any_time(inputs, columns, window) | found
         over += [f"{count:,} of {sizes[at]:,} {kind} in {WINDOWS[at]}" for at, count in sorted(found.items())]
     limit = (
-        f"at most {percent(max_share)} of a window's positives or negatives repeat another's time, entities, features "
+        f"at most {percent(most)} of a window's positives or negatives repeat another's time, entities, features "
         f"and scores, or else under {TIMES_CHANCE} times what chance gives (or p ≥ {CHANCE:g}). Row numbers are "
-        "ignored. Positives may differ in one code, or in time if other rows are distinct"
+        "ignored. Positives also count if they differ in one feature; and, where negatives are distinct, "
+        f"{percent(max_share)} is the limit for positives that differ only in time"
     )
     observed = f"{counted(repeated, 'repeat')}, within the limit" if repeated else "no repeats"
     return [REPEATS.judge(not over, f"repeats are {listed(over, 5)}" if over else observed, limit)]
 
 
-def _without_a_line_number(
+def _without_one_feature(
     columns: list[Column], features: int, rows: np.ndarray, keys: np.ndarray
 ) -> Iterator[tuple[list[Column], np.ndarray]]:
-    """The columns and keys without each feature of codes that alone tells some of `rows` apart."""
+    """The columns and keys without each feature that alone tells some of `rows` apart, as a line number does."""
     pairs = equal_pairs(keys)
     for at, column in enumerate(columns[:features] if len(rows) and len(columns) > 1 else ()):
-        if is_whole(column[rows]) and equal_pairs(without := keys - column_hash(column[rows], at)) > pairs:
+        if equal_pairs(without := keys - column_hash(column[rows], at)) > pairs:
             yield columns[:at] + columns[at + 1 :], without
 
 

@@ -10,13 +10,15 @@ from ...evidence.record.judgements import Check
 from ..policy import Gates
 from ..rule import Rule
 from ..statistics.leakage import SortedColumn, split_in_halves
-from ..statistics.pockets import LEAST_LIFT, find_pockets
+from ..statistics.pockets import find_pockets
 from ..statistics.ranking import average_precision_and_auc
 from .inputs import GateInputs
 from .leak_limits import described, pocket_test, score_column
 
 PERFECT_AUC = 0.999
 LEAST_POSITIVES = 10
+LEAST_PAIRS = 25_000
+"""With fewer pairs of a positive and a negative, a good model often ranks them all rightly by luck."""
 ONE_VALUE_SHARE = 0.9
 SCORES = Rule(
     "target-exclusion.scores",
@@ -47,11 +49,10 @@ def check(inputs: GateInputs) -> list[Check]:
                 (perfect if blocks else suspect).setdefault(column, f"{column} in {name} ({what})")
     limit = (
         f"in calibration, the holdout or both: not average precision {limits.score_average_precision:g} with AUC "
-        f"{PERFECT_AUC:g}, either way up, which stops the run from {limits.pocket_rows} positives. Rated high: "
-        f"{percent(ONE_VALUE_SHARE)} of the positives on one value, with AUC {limits.leak_auc:g}; or a sharply "
-        f"bounded value or range of {limits.pocket_rows} rows, all positive or {percent(limits.pocket_purity)} so by "
-        f"the lower bound, with {percent(limits.pocket_share)} of the positives, {LEAST_LIFT} times its share of "
-        "negatives"
+        f"{PERFECT_AUC:g}, either way up. That stops the run, or is rated high under {limits.pocket_rows} positives "
+        f"or {LEAST_PAIRS:,} pairs of a positive and a negative. Also rated high: a sharply bounded pocket with "
+        f"{percent(limits.pocket_share)} of the positives (a range needs as many pairs), or {percent(ONE_VALUE_SHARE)} "
+        f"of them on one value with AUC {limits.leak_auc:g}"
     )
     if named := perfect | {column: what for column, what in suspect.items() if column not in perfect}:
         rule = (
@@ -75,10 +76,15 @@ def _sign_of_leak(
     precision, auc = average_precision_and_auc(
         is_positive, direction * np.r_[positives, negatives], np.where(is_positive, 1, test.negative_weight)
     )
+    many_pairs = test.positives * test.negatives >= LEAST_PAIRS
     if auc >= PERFECT_AUC and precision >= limits.score_average_precision:
-        return test.positives >= limits.pocket_rows, f"AUC {fixed(auc)}, average precision {fixed(precision)}"
+        return (
+            many_pairs and test.positives >= limits.pocket_rows,
+            f"AUC {fixed(auc)}, average precision {fixed(precision)}",
+        )
     for pocket in filter(test.is_telling, find_pockets(column, test, ordered=True)):
-        return False, f"{pocket.kind}: {described(pocket.positives, pocket.negatives, test)}"
+        if many_pairs or pocket.kind == "one value":
+            return False, f"{pocket.kind}: {described(pocket.positives, pocket.negatives, test)}"
     on_one_value = np.unique(positives, return_counts=True)[1].max() / test.positives
     if auc >= limits.leak_auc and on_one_value >= ONE_VALUE_SHARE and test.positives >= limits.pocket_rows:
         return False, f"AUC {fixed(auc)}, with {percent(on_one_value)} of the positives on one value"

@@ -11,7 +11,7 @@ from ...evidence.record.judgements import Check
 from ..rule import Rule
 from ..statistics.combinations import find_combinations
 from ..statistics.leakage import Halves, SortedColumn, best_auc, split_in_halves
-from ..statistics.pockets import LEAST_LIFT, Pocket, PocketTest, find_pockets, lower_bound
+from ..statistics.pockets import DOMINANT_LIFT, LEAST_LIFT, Pocket, PocketTest, find_pockets, lower_bound
 from .inputs import GateInputs
 from .leak_limits import described, pocket_test
 
@@ -79,7 +79,8 @@ def check(inputs: GateInputs) -> list[Check]:
 
 
 def is_grave(pocket: Pocket, test: PocketTest) -> bool:
-    return test.is_telling(pocket) or (not pocket.negatives and pocket.positives > test.positives / 2)
+    most_and_pure = not pocket.negatives and pocket.positives > test.positives / 2
+    return test.is_telling(pocket) or test.is_dominant(pocket) or most_and_pure
 
 
 def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
@@ -100,8 +101,9 @@ def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
     limit = (
         f"no values, blanks or range with {test.least_rows} rows or more that are, beyond chance, all positive or "
         f"{percent(test.purity)} so by the lower bound. Rated high if it is sharply bounded and has "
-        f"{percent(test.share)} of the positives, {LEAST_LIFT} times its share of negatives; or has most positives "
-        "and no negative"
+        f"{percent(test.share)} of the positives, {LEAST_LIFT} times its share of negatives; if it has most "
+        f"positives and no negative; or if it has {percent(2 * test.share)} of them, {DOMINANT_LIFT} times its share "
+        "of negatives, for which values and blanks need only be mostly positive"
     )
     return rule.judge(not names, listed(found, 4) or "none", limit, names)
 
@@ -125,7 +127,8 @@ def _combinations(inputs: GateInputs, pockets: dict[str, list[Pocket]], halves: 
         used = [names[at] for at in each.columns]
         alone = max((pocket.positives for name in used for pocket in pockets[name]), default=0)
         stands_out = each.positives / test.positives >= COMBINED_LIFT * each.negatives / test.negatives
-        telling = test.is_telling(Pocket("several values", each.positives, each.negatives))
+        pocket = Pocket("several values", each.positives, each.negatives)
+        telling = test.is_telling(pocket) and test.nearly_pure(pocket)
         if len(used) > 1 and telling and stands_out and each.positives >= OVER_ONE_COLUMN * alone:
             observed = f"{listed(used)} ({described(each.positives, each.negatives, test)})"
             return COMBINED.judge(False, observed, limit, used)

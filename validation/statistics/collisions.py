@@ -44,17 +44,28 @@ def equal_pairs(keys: np.ndarray) -> int:
     return int((counts * (counts - 1) // 2).sum())
 
 
-def collision_rate(keys: np.ndarray, apart: np.ndarray, within: np.ndarray | None = None) -> float:
+def collision_rate(
+    keys: np.ndarray, apart: np.ndarray, within: np.ndarray | None = None, *, unseen: float = 0.5
+) -> float:
     """The share of pairs of rows with equal keys, of those that differ in `apart` and agree in `within`.
 
-    If no pair differs in `apart`, all count. Half a pair is added, so that seeing none does not make it impossible.
+    If no pair differs in `apart`, all count. `unseen` equal pairs are added, since seeing none proves no rate of 0.
     """
     group = np.zeros(len(keys), np.uint64) if within is None else column_hash(within, -2)
     together = group + column_hash(apart, -3)
     pairs, equal = equal_pairs(group), equal_pairs(group + keys)
     if pairs > (close := equal_pairs(together)):
         pairs, equal = pairs - close, equal - equal_pairs(together + keys)
-    return min((equal + 0.5) / max(pairs, 1), 1.0)
+    return min((equal + unseen) / max(pairs, 1), 1.0)
+
+
+def cross_collision_rate(keys: np.ndarray, positive: np.ndarray, within: np.ndarray) -> float:
+    """The share of pairs of a positive and a negative with equal keys, of those that agree in `within`."""
+    group = column_hash(within, -2)
+    equal, pairs = (
+        equal_pairs(each) - equal_pairs(each[positive]) - equal_pairs(each[~positive]) for each in (group + keys, group)
+    )
+    return equal / max(pairs, 1)
 
 
 def independent_collision_rate(columns: Iterable[Column], rows: np.ndarray) -> float:
@@ -68,16 +79,15 @@ def beyond_chance(observed: int, expected: float) -> bool:
     return observed >= max(2, TIMES_CHANCE * expected) and bool(pdtrc(observed - 1, expected) < CHANCE)
 
 
-def is_whole(column: Column) -> bool:
-    """Whether it holds categories or whole numbers."""
-    return isinstance(column, pd.Categorical) or bool(((column == np.round(column)) | np.isnan(column)).all())
+def _is_whole(values: np.ndarray) -> bool:
+    return bool((values == np.round(values)).all())
 
 
 def is_row_number(column: Column, file_row: np.ndarray) -> bool:
     """Whole numbers that differ in every row, or that would if float32 had not rounded them."""
-    if isinstance(column, pd.Categorical) or np.isnan(column[:HEAD]).any() or not is_whole(column[:HEAD]):
+    if isinstance(column, pd.Categorical) or not _is_whole(column[:HEAD]):
         return False
     if column.max() < FLOAT32_INTEGERS:
-        return not equal_pairs(column[:HEAD]) and is_whole(column) and not equal_pairs(column)
+        return not equal_pairs(column[:HEAD]) and _is_whole(column) and not equal_pairs(column)
     distinct = len(np.unique(column))
     return distinct > 0.9 * len(column) or (distinct > 1 and bool((np.diff(column[np.argsort(file_row)]) >= 0).all()))

@@ -53,22 +53,28 @@ def find_combinations(
     pairs = related_pairs(columns, positives, negatives)
     derived = derived_terms(columns, categorical, pairs, negatives)
     plain = [Term((at,)) for at in range(len(columns))]
-    by_strength = np.argsort([-_best_split(*(term.of(columns, rows) for rows in sample[0]), 1)[0] for term in plain])
+    gains = [_best_split(term.of(columns, positives), term.of(columns, negatives), 1)[0] for term in plain]
+    by_strength = np.argsort(gains, kind="stable")[::-1]
     kept = sorted({*by_strength[:MAX_COLUMNS].tolist(), *(at for pair in pairs for at in pair)})
 
-    terms, counts, used = [*(plain[at] for at in kept), *derived], np.zeros(2, np.int64), set[int]()
-    for fit, test in ((0, 1), (1, 0)):
-        encoded = [_encoded(term, columns, sample[fit]) if term.columns[0] in categorical else term for term in terms]
-        leaves = [
-            leaf
-            for leaf in _leaves(encoded, columns, sample[fit], weight)
-            if _is_pure(*_count([leaf], columns, halves[fit]), negative_weight)
-        ]
-        counts += _count(leaves, columns, halves[test])
-        used |= {at for leaf in leaves for condition in leaf for at in condition.term.columns}
-    tree = Combination(tuple(sorted(used)), *counts.tolist())
+    terms = [*(plain[at] for at in kept), *derived]
+    trees = []
+    for sampled, rows in zip(sample, halves, strict=True):
+        encoded = [_encoded(term, columns, sampled) if term.columns[0] in categorical else term for term in terms]
+        counted = [(leaf, _count([leaf], columns, rows)) for leaf in _leaves(encoded, columns, sampled, weight)]
+        counted.sort(key=lambda each: -each[1][0])
+        trees.append([leaf for leaf, counts in counted if _is_pure(*counts, negative_weight)])
     all_pairs = dict.fromkeys([*combinations(sorted(by_strength[:MAX_COLUMNS].tolist()), 2), *pairs])
-    return [*_grids(columns, categorical, list(all_pairs), halves, sample), tree]
+    grids = _grids(columns, categorical, list(all_pairs), halves, sample)
+    # A small leaf that was pure by luck must not spoil a large one, so the largest are also counted without it.
+    sizes = range(1, max(map(len, trees)) + 1)
+    return [*grids, *(_on_other_halves([tree[:size] for tree in trees], columns, halves) for size in sizes)]
+
+
+def _on_other_halves(trees: list[list[list[_Condition]]], columns: Sequence[np.ndarray], halves: Halves) -> Combination:
+    counts = np.sum([_count(tree, columns, rows) for tree, rows in zip(trees, halves[::-1], strict=True)], axis=0)
+    used = {at for tree in trees for leaf in tree for condition in leaf for at in condition.term.columns}
+    return Combination(tuple(sorted(used)), *counts.tolist())
 
 
 def _is_pure(positives: float, negatives: float, weight: float) -> bool:

@@ -91,5 +91,5 @@ def _residuals(columns: Sequence[np.ndarray], among: Sequence[int], rows: np.nda
     for component in components.T[variances < variance]:
         used = np.flatnonzero(np.abs(component) >= LEAST_LOADING)
         slopes = (component / lengths)[used, None]
-        terms.append(Term(tuple(among[at] for at in used), lambda each, slopes=slopes: (slopes * each).sum(0)))
+        terms.append(Term(tuple(among[at] for at in used.tolist()), lambda each, slopes=slopes: (slopes * each).sum(0)))
     return terms

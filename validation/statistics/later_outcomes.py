@@ -82,13 +82,14 @@ def equals_own_rate(values: np.ndarray, positive: np.ndarray) -> bool:
     value was computed from these very labels.
     """
     among_positives = values[positive]
-    if not (among_positives > 0).all() or (among_positives > 100).any():
+    among_positives = among_positives[~np.isnan(among_positives)]
+    if not len(among_positives) or (among_positives < 0).any() or (among_positives > 100).any():
         return False
     levels, positives = np.unique(among_positives, return_counts=True)
     mean = np.nansum(values, dtype=np.float64) / len(among_positives)  # such values add up to the positives
     for scale in (scale for scale in (1, 100) if 0.8 < mean / scale < 1.25):
         rows, rates = count_equal(np.sort(values), levels), levels.astype(np.float64) / scale
-        mixed = (rows > positives) & (rates < 1)
+        mixed = (rows > positives) & (rates > 0) & (rates < 1)
         if mixed.sum() >= LEAST_GROUPS:
             expected = (rows * rates)[mixed]
             statistic = ((positives[mixed] - expected) ** 2 / (expected * (1 - rates[mixed]))).sum()

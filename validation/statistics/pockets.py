@@ -1,7 +1,7 @@
 """Pockets: parts of one column, such as a value, some categories or a range, whose rows are nearly all positive."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,9 @@ CHANCE = 1e-8
 """Small, because every value and range of every column is tried."""
 LEAST_LIFT = 50
 """A telling pocket's share of the positives, over its share of the negatives."""
+DOMINANT_LIFT, DOMINANT_PURITY = 300, 0.5
 CHOSEN_PURITY = 0.75
+MAX_WEIGHT = 1e9
 RARE_ROWS = 2
 LEAST_NEIGHBOURS = 20
 SHARP_EDGE = 0.4
@@ -32,7 +34,8 @@ def lower_bound(successes: float, trials: float) -> float:
 
 def negative_weight(positive: np.ndarray, weight: np.ndarray) -> float:
     """The mean weight of a negative over that of a positive, and at least 1. It exceeds 1 in a down-sampled table."""
-    return max(float(weight[~positive].mean() / weight[positive].mean()), 1.0)
+    negatives, positives = (float(np.mean(weight / weight.max(), where=rows)) for rows in (~positive, positive))
+    return max(negatives / max(positives, negatives / MAX_WEIGHT), 1.0)
 
 
 def weighted_purity(purity: float, weight: float) -> float:
@@ -83,6 +86,13 @@ class PocketTest:
             return False
         return pocket.sharp and self.is_pocket(pocket)
 
+    def is_dominant(self, pocket: Pocket) -> bool:
+        """Twice as large, mostly positive, and with a tiny share of the negatives, even by the upper bound."""
+        share = pocket.positives / self.positives
+        if share < 2 * self.share or not replace(self, purity=DOMINANT_PURITY).is_pocket(pocket):
+            return False
+        return share >= DOMINANT_LIFT * (1 - lower_bound(self.negatives - pocket.negatives, self.negatives))
+
 
 @dataclass(frozen=True)
 class _Tally:
@@ -119,16 +129,18 @@ def find_pockets(column: SortedColumn, test: PocketTest, *, ordered: bool = Fals
     With `ordered`, as for a score, high values are expected to be pure, so even one value is judged by its neighbours.
     """
     tally = _Tally.of(column)
-    found = [] if ordered else [*_single_values(tally, test), *_complements(tally), _union(tally)]
+    discrete = [] if ordered else [*_single_values(tally, test), *_complements(tally), _union(tally)]
+    found = [pocket for pocket in discrete if test.is_pocket(pocket) or test.is_dominant(pocket)]
     if not column.categorical:
         found += _ranges(tally, test)
-    return sorted(filter(test.is_pocket, found), key=lambda pocket: -pocket.positives)
+    return sorted(found, key=lambda pocket: -pocket.positives)
 
 
 def _single_values(tally: _Tally, test: PocketTest) -> Iterator[Pocket]:
     positives, negatives = tally.positives.sum(0), tally.negatives.sum(0)
-    at = np.argmax(np.where(positives >= test.purity * (positives + test.negative_weight * negatives), positives, 0))
-    yield Pocket("blanks" if tally.values[at] == BLANK else "one value", int(positives[at]), int(negatives[at]))
+    for purity in (1, test.purity, DOMINANT_PURITY):
+        at = np.argmax(np.where(positives >= purity * (positives + test.negative_weight * negatives), positives, 0))
+        yield Pocket("blanks" if tally.values[at] == BLANK else "one value", int(positives[at]), int(negatives[at]))
 
 
 def _complements(tally: _Tally) -> Iterator[Pocket]:
@@ -137,7 +149,7 @@ def _complements(tally: _Tally) -> Iterator[Pocket]:
     positives, negatives = positives - blanks[0], negatives - blanks[1]
     yield Pocket("filled cells", positives, negatives)
     ordered = tally.column.halves[0][1]
-    if filled := np.searchsorted(ordered, ordered.dtype.type(BLANK)):
+    if filled := int(np.searchsorted(ordered, ordered.dtype.type(BLANK))):
         usual = tally.between(ordered[filled // 2], ordered[filled // 2])
         yield Pocket("all but the usual value", positives - usual[0], negatives - usual[1])
 
@@ -146,8 +158,7 @@ def _union(tally: _Tally) -> Pocket:
     """Values are chosen on each half and counted on the other. Rare categories count as one."""
     positives, negatives = tally.positives, tally.negatives
     if tally.column.categorical:
-        by_class = zip(*tally.column.halves, strict=True)
-        classes = [each for halves in by_class for each in halves]
+        classes = [each for halves in zip(*tally.column.halves, strict=True) for each in halves]
         codes = np.unique(np.concatenate([each[np.r_[True, each[1:] != each[:-1]]] for each in classes]))
         counts = np.array([count_equal(each, codes) for each in classes])
         rare = counts.sum(0) <= RARE_ROWS
