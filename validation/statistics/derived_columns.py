@@ -73,7 +73,8 @@ def derived_terms(
     for pair in (pair for pair in pairs if not set(pair) & set(categorical)):
         terms += [Term(pair, lambda values: values[0] - values[1]), Term(pair, lambda values: values[0] / values[1])]
         terms += _residuals(columns, pair, negatives, np.inf)[:1]
-    complete = [at for at, each in enumerate(columns) if at not in categorical and np.ptp(each[negatives]) > 0]
+    numbers = {at: each[negatives] for at, each in enumerate(columns) if at not in categorical}
+    complete = [at for at, values in numbers.items() if values.min() < values.max()]  # a blank makes both NaN
     if 2 < len(complete) <= len(negatives) // 10:
         terms += _residuals(columns, complete, negatives, IDENTITY_VARIANCE)[:MAX_IDENTITIES]
     return terms
