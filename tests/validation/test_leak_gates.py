@@ -240,8 +240,9 @@ def test_overlapping_extracts_are_rated_high(gates, table):
     assert alarms(gates(copied_into_the_holdout(table, UNIFORM < 0.3))) == {TWINS: ("warning", [])}
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [3, 5, 7])
 def test_chance_twins_do_not_block(gates, seed):
+    """With these seeds, a window of under 50 positives has a twin."""
     table = simulate(30_000, seed=seed)[["time", "amount", "distance_km", "channel", "fraud"]]
     assert not alarms(gates(table, entities=[]))
 

@@ -50,7 +50,8 @@ def check(inputs: GateInputs) -> list[Check]:
     limit = (
         f"in calibration, the holdout or both: not average precision {limits.score_average_precision:g} with AUC "
         f"{PERFECT_AUC:g}, either way up. That stops the run, or is rated high under {limits.pocket_rows} positives "
-        f"or {LEAST_PAIRS:,} pairs of a positive and a negative. Also rated high: a sharply bounded pocket with "
+        f"or {LEAST_PAIRS:,} pairs of a positive and a negative. Also rated high: a sharply bounded pocket, as "
+        "defined for features, with "
         f"{percent(limits.pocket_share)} of the positives (a range needs as many pairs), or {percent(ONE_VALUE_SHARE)} "
         f"of them on one value with AUC {limits.leak_auc:g}"
     )
