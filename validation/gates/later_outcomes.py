@@ -14,7 +14,7 @@ from ..statistics.later_outcomes import EarlyRows, EntityHistory, equals_own_rat
 from ..statistics.leakage import SortedColumn, split_in_halves
 from ..statistics.pockets import find_pockets
 from .inputs import GateInputs
-from .leak_limits import pocket_test, score_column
+from .leak_limits import pocket_test
 from .record_columns import feature_columns
 
 LATER = Rule(
@@ -30,7 +30,7 @@ RULES = (LATER,)
 def check(inputs: GateInputs) -> list[Check]:
     data, limits = inputs.dataset, inputs.policy.rules.gates
     features = feature_columns(data)
-    scores: dict[str, Column] = {score_column(inputs, model): values for model, values in data.scores.items()}
+    scores: dict[str, Column] = {inputs.config.scores[name].column: each for name, each in data.scores.items()}
     found = {
         name: "it equals the positive rate of the rows that share its value"
         for name, values in (features | scores).items()

@@ -1,15 +1,10 @@
-"""What the leak gates share: the policy's test of a pocket, its wording, and the names of supplied scores."""
+"""What the leak gates share: the policy's test of a pocket, and its wording."""
 
 import numpy as np
 
 from ...core.text import counted, percent
 from ..policy import Gates
 from ..statistics.pockets import PocketTest, negative_weight
-from .inputs import GateInputs
-
-
-def score_column(inputs: GateInputs, model: str) -> str:
-    return inputs.config.scores[model]
 
 
 def pocket_test(limits: Gates, positive: np.ndarray, weight: np.ndarray | None = None) -> PocketTest:

@@ -13,7 +13,7 @@ from ..statistics.leakage import SortedColumn, split_in_halves
 from ..statistics.pockets import find_pockets
 from ..statistics.ranking import average_precision_and_auc
 from .inputs import GateInputs
-from .leak_limits import described, pocket_test, score_column
+from .leak_limits import described, pocket_test
 
 PERFECT_AUC = 0.999
 LEAST_POSITIVES = 10
@@ -35,16 +35,17 @@ def check(inputs: GateInputs) -> list[Check]:
     if not data.scores:
         return []
     parts = {"calibration and holdout": split.judged, "holdout": split.holdout, "calibration": split.calibration}
-    parts = {
-        name: rows
-        for name, rows in parts.items()
-        if min(data.positive[rows].sum(), (~data.positive[rows]).sum()) >= LEAST_POSITIVES
-    }
-    perfect, suspect = {}, {}
+    perfect, suspect, seen = {}, {}, set()
     for model, score in data.scores.items():
-        column = score_column(inputs, model)
+        column = inputs.config.scores[model].column
         for name, rows in parts.items():
-            if found := _sign_of_leak(score[rows], data.positive[rows], data.weight[rows], limits):
+            scored = ~inputs.scales[model].is_special(score[rows])  # rows with no score would blur a perfect one
+            values, positive, weight = (each[rows][scored] for each in (score, data.positive, data.weight))
+            if min(positive.sum(), (~positive).sum()) < LEAST_POSITIVES:
+                continue
+            if positive.sum() >= limits.pocket_rows:
+                seen.add(model)
+            if found := _sign_of_leak(values, positive, weight, limits):
                 blocks, what = found
                 (perfect if blocks else suspect).setdefault(column, f"{column} in {name} ({what})")
     limit = (
@@ -60,7 +61,7 @@ def check(inputs: GateInputs) -> list[Check]:
             replace(SCORES, on_breach="failed", breach="A supplied score gives the label away") if perfect else SCORES
         )
         return [rule.judge(False, listed(list(named.values()), 4), limit, named)]
-    if not parts or data.positive[split.judged].sum() < limits.pocket_rows:
+    if len(seen) < len(data.scores):
         return [SCORES.skip("calibration and the holdout have too few rows of a class")]
     return [SCORES.judge(True, f"{counted(len(data.scores), 'score')} checked", limit)]
 
