@@ -33,6 +33,8 @@ def _conclude(outcome: "RunResult") -> None:
     if len(record.findings) > SHOWN_FINDINGS:
         say(f"  and {len(record.findings) - SHOWN_FINDINGS} more")
     say(*(f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"))
+    if previous := record.previous:
+        say(f"Against {previous.label}: {wording.review_sentence(previous.changes)}")
     say(
         *wording.verdict(record)[: 2 if outcome.passed else 1],
         f"Report: {outcome.path / 'report.html'} (and report.pdf)",

@@ -8,7 +8,7 @@ from collections.abc import Sized
 from datetime import date
 from typing import TYPE_CHECKING
 
-from ..core.periods import period
+from ..core.periods import moment, period
 from ..core.text import count, counted, fixed, interval, listed, percent, significant
 from ..validation.chance import against_chance
 from ..validation.policy import recorded_policy
@@ -137,7 +137,11 @@ def holdout(record: Record) -> str:
         rate += " by weight"
     later = ""
     if record.data.immature_rows:
-        later = f" Not judged: {counted(record.data.immature_rows, 'later row')}, too recent for a known outcome."
+        rows, as_of = (
+            counted(record.data.immature_rows, "later row"),
+            moment(record.data.labels_as_of, record.data.clock),
+        )
+        later = f" Not judged: {rows}, too recent for a known outcome by {as_of}."
     if record.data.clock == "numbers":
         when = f"time {when}"
     return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}.{later}"

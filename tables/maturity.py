@@ -9,6 +9,10 @@ from ..core.errors import InputError
 from ..core.periods import EPOCH, Clock, moment
 from .times import parse_moment
 
+STRAY_ROWS, STRAY_SHARE = 3, 0.001
+STRAY_GAP = 3
+"""Times the longest gap among the other rows."""
+
 
 def labels_as_of(data: DataConfig, time: np.ndarray, clock: Clock) -> float | None:
     """When the outcomes were extracted: by default the table's last time. None where nothing depends on it."""
@@ -16,12 +20,21 @@ def labels_as_of(data: DataConfig, time: np.ndarray, clock: Clock) -> float | No
     if not len(known) or (data.labels_as_of is None and data.label_delay is None):
         return None
     if data.labels_as_of is None:
-        return float(known.max())
+        return _last_time(known)
     stated = parse_moment(data.labels_as_of, clock, "data.labels_as_of")
     if clock != "dates":
         return stated
     today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)
     return min(stated, max((today - EPOCH).total_seconds(), float(known.max())))  # nothing is extracted in the future
+
+
+def _last_time(time: np.ndarray) -> float:
+    """Of all but a few rows far after the rest: one mistyped year would make every other row look mature."""
+    time, few = np.sort(time), max(STRAY_ROWS, int(STRAY_SHARE * len(time)))
+    gaps = np.diff(time)
+    usual = gaps[few:-few].max(initial=0)
+    breaks = np.flatnonzero(gaps[-few:] > STRAY_GAP * usual)
+    return float(time[breaks[0] - few - 1] if usual and len(breaks) else time[-1])
 
 
 def immature(time: np.ndarray, as_of: float | None, delay: float, clock: Clock) -> np.ndarray:

@@ -17,6 +17,8 @@ FEW = 0.01
 MOST_CODES = 3
 ROUNDING = 1e-3
 MANY_VALUES = 20
+OVERSHOOT = 5
+"""A probability that was multiplied and not capped may reach this. Per cent goes further."""
 DAY = 86_400
 UNBOUNDED = float(np.finfo(np.float64).max)
 Number = TypeVar("Number", float, np.ndarray)
@@ -76,7 +78,8 @@ def _look_like_probabilities(name: str, values: np.ndarray) -> bool:
         return False
     if len(np.unique(values[~inside])) <= MOST_CODES:
         return len(np.unique(values[inside])) >= MANY_VALUES
-    if inside.mean() < 1 - FEW:
+    far = (values < -ROUNDING) | (values > OVERSHOOT)
+    if inside.mean() < 1 - FEW and len(np.unique(values[far])) >= MANY_VALUES:
         return False
     raise InputError(
         f"scores.{name}: all but {(~inside).sum():,} of {len(values):,} scores in the calibration window lie within 0 "

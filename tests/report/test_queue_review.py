@@ -86,3 +86,34 @@ def test_an_easier_exam_moves_the_bar(first, tmp_path, table, more, item):
 )
 def test_another_name_or_a_longer_delay_moves_no_bar(first, tmp_path, table, more):
     assert not changes_from(first, tmp_path, table, **more).bar
+
+
+ROLLED = {"windows": {"cuts": ["2024-01-13", "2024-01-23", "2024-02-02", "2024-02-13"]}}
+
+
+@pytest.mark.parametrize(
+    ("table", "items"),
+    [
+        (TABLE, []),
+        (TABLE[TABLE.time >= "2024-01-04"], []),
+        (TABLE.assign(fraud=TABLE.fraud * (TABLE.new > 450)), ["labels of the same period"]),
+        (
+            TABLE.assign(fraud=TABLE.fraud * (TABLE.new > 450))[TABLE.time >= "2024-01-04"],
+            ["labels of the same period"],
+        ),
+    ],
+)
+def test_rolled_cuts_hide_no_easier_labels(first, tmp_path, table, items):
+    assert [each.item for each in changes_from(first, tmp_path, table, **ROLLED).bar] == items
+
+
+@pytest.mark.parametrize("cuts", [{}, ROLLED])
+@pytest.mark.parametrize(("weight", "items"), [(5, ["weight of a negative"]), (10, [])])
+def test_lighter_negatives_move_the_bar(tmp_path, cuts, weight, items):
+    def weighted(name, each, **more):
+        (folder := tmp_path / name).mkdir()
+        table = TABLE.assign(w=TABLE.fraud + (1 - TABLE.fraud) * each)
+        return quick_run(config_of(folder, table, {"weight": "w"}, **more), folder / "out").path
+
+    changes = riskdossier.diff(weighted("old", 10), weighted("new", weight, **cuts)).changes
+    assert [each.item for each in changes.bar] == items

@@ -102,3 +102,12 @@ def test_chance_is_named_only_where_the_interval_reaches_it(tmp_path, shift, row
 def test_a_policy_names_only_checks_that_exist(tmp_path, policy):
     with pytest.raises(riskdossier.InputError, match=r"no check 'drift.feature'. Did you mean 'drift.features'"):
         riskdossier.check(settings(tmp_path, policy=policy, embeddings={}))
+
+
+@pytest.mark.parametrize("placeholder", [None, "UNKNOWN"])
+@pytest.mark.parametrize("share", [0.15, 0.6])
+def test_rows_with_no_customer_do_not_unmask_the_others(tmp_path, placeholder, share):
+    number = TABLE.index.to_series() % 12
+    customer = number.map("C{}".format).mask(np.random.default_rng(1).random(len(TABLE)) < share, placeholder)
+    record, _ = by_segment(tmp_path, number.map("Holder {}".format), TABLE.assign(customer=customer))
+    assert "Holder" not in record.model_dump_json()

@@ -161,3 +161,35 @@ def test_numbers_beyond_any_real_one_stop_the_run(tmp_path, column, value, check
     table = with_values(TABLE.assign(w=1.0), column, dict.fromkeys(range(9000, 12_000, 2), value))
     data = {"weight": "w", "amount": "amount", "exclude": ["amount", "new"]}
     assert [each.id for each in gather(lone(tmp_path, table, "old", data))[0].blocked] == [check]
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [3 * TABLE.new**0.7, TABLE.new.mask(TABLE.index % 50 == 0, -1 - (TABLE.index % 200 // 50).to_numpy())],
+    ids=["multiplied and not capped", "four codes"],
+)
+def test_a_worse_fault_in_probabilities_is_no_other_scale(tmp_path, scores):
+    assert 0.5 < scores.between(0, 1).mean() < 0.99
+    with pytest.raises(riskdossier.InputError, match="Set `scale`"):
+        gather(lone(tmp_path, TABLE.assign(new=scores)))
+
+
+def test_low_risks_in_per_cent_are_another_scale(tmp_path):
+    table = TABLE.assign(new=100 * TABLE.new**1.5)
+    assert table.new.between(0, 1).mean() > 0.5
+    assert gather(lone(tmp_path, table))[0].subject.calibration is None
+
+
+def test_a_stray_code_is_given_exactly_and_a_stray_amount_is_not(tmp_path):
+    values = dict.fromkeys(range(HOLDOUT_ROW, HOLDOUT_ROW + 5), 9999) | {11_500: 1_912_345, 11_501: 1_923_456}
+    record, _ = gather(lone(tmp_path, with_values(TABLE, "old", values), "old"))
+    assert "such as 9999 and about 1,900,000," in checks_of(record)["schema.score-range"].observed
+
+
+@pytest.mark.parametrize("days", [5, 400])
+def test_a_mistyped_date_makes_no_recent_row_mature(tmp_path, days):
+    last = TABLE.time.max()
+    table = with_values(TABLE, "time", {50: last + pd.Timedelta(days=days)})
+    record, _ = gather(lone(tmp_path, table, data={"label_delay": "7d"}))
+    assert record.data.immature_rows == (TABLE.time > last - pd.Timedelta(days=7)).sum() + 1
+    assert f"outcome by {last:%Y-%m-%d}" in wording.holdout(record)

@@ -59,7 +59,11 @@ def judge_weak(rule: Rule, groups: Mapping[str, list[Slice]], limits: Criteria, 
     if unseen := mostly_pooled(groups):
         return rule.skip(unseen)
     lowest = min(compared, key=lambda pair: pair[1].recall.value if pair[1].recall else 1)
-    return rule.judge(True, f"{len(compared)} were compared; the lowest recall is in {_described(*lowest)}", limit)
+    observed = f"{len(compared)} were compared; the lowest recall is in {_described(*lowest)}"
+    own, others = lowest[1].recall, lowest[1].others_recall
+    if own and others and others.value - own.value > limits.slice_gap:
+        observed += "; that gap is within noise, which does not rule it out"
+    return rule.judge(True, observed, limit)
 
 
 def mostly_pooled(groups: Mapping[str, list[Slice]]) -> str | None:

@@ -38,7 +38,7 @@ def compute(inputs: AnalysisInputs) -> Ties:
 
 def judge(ties: Ties, _: AnalysisInputs) -> Iterator[Check]:
     merged = ties.with_new_ties
-    observed = f"not so for {listed(merged)}" if merged else f"{counted(ties.calibrated_models, 'model')} checked"
+    observed = f"new ties in {listed(merged)}" if merged else f"{counted(ties.calibrated_models, 'model')} checked"
     yield KEPT_RANKING.judge(not merged, observed, "no new ties")
 
 

@@ -10,7 +10,7 @@ from ._slices import SlicesByColumn, judge_weak, slices_by_column
 
 ENTITIES = Rule(
     "entities.overlap",
-    "The model does as well whatever an entity's history",
+    "No entity history is clearly weaker",
     "The model's results depend on an entity's history",
     "If it is meant to find new cases, judge it by the entities with no earlier positive.",
     "medium",

@@ -20,7 +20,7 @@ MAX_PERIODS = 6
 POSITIVES_A_PERIOD = 15
 PERIODS = Rule(
     "stability.periods",
-    "No period of the holdout is weak",
+    "No period of the holdout is clearly weaker",
     "The model is weak in part of the holdout",
     "Find what changed then, and set the retraining interval by it.",
     "medium",

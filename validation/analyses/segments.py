@@ -11,7 +11,7 @@ from ._slices import SlicesByColumn, judge_weak, mostly_pooled, slices_by_column
 
 WEAK = Rule(
     "segments.weak",
-    "No segment is weak",
+    "No segment is clearly weaker",
     "The model is weak in some segments",
     "Limit its use there, or give those segments their own features or threshold.",
     "medium",

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...core.periods import Clock
+from ...core.periods import Clock, period
 from ...evidence.record import Assessment
+from ...evidence.record.inputs import Window
 from ...evidence.record.judgements import Change
 from ..policy import Review
 from .inputs import differences, flatten
 
 OUTCOME_KEYS = ("data.target", "data.positive", "data.time", "data.weight")
+RELABELLED = "labels of the same period"
 RELABELLED_SHARE = 0.1
+REWEIGHTED_SHARE = 0.2
 
 
 def easier_exam(old: Assessment, new: Assessment, rules: Review) -> Iterator[Change]:
@@ -43,7 +46,55 @@ def easier_exam(old: Assessment, new: Assessment, rules: Review) -> Iterator[Cha
     elif (was.start, was.end) == (now.start, now.end) and abs(
         now.positives - was.positives
     ) > RELABELLED_SHARE * was.positives:
-        yield Change(topic="changed outcome", item="labels of the same period", old=sizes[0], new=sizes[1])
+        yield Change(topic="changed outcome", item=RELABELLED, old=sizes[0], new=sizes[1])
+    elif counts := _relabelled(old, new):
+        yield Change(topic="changed outcome", item=RELABELLED, old=counts[0], new=counts[1])
+    if before.get("data.weight") == after.get("data.weight") and (weights := _reweighted(old, new)):
+        yield Change(topic="changed outcome", item="weight of a negative", old=weights[0], new=weights[1])
+
+
+def _relabelled(old: Assessment, new: Assessment) -> tuple[str, str] | None:
+    """The positives of the period that both tables cover, where they differ. It does not depend on the cuts."""
+    import numpy as np
+
+    if not (old.drift and new.drift) or not old.data.clock == new.data.clock != "file order":
+        return None
+    (old_edges, old_total), (new_edges, new_total) = (
+        (
+            np.array([*(each.start for each in drift.rates), np.nextafter(record.windows["holdout"].end or 0, np.inf)]),
+            np.cumsum([0, *(each.positives for each in drift.rates)]),
+        )
+        for record, drift in ((old, old.drift), (new, new.drift))
+    )
+    shared = np.flatnonzero((old_edges >= new_edges[0]) & (old_edges <= new_edges[-1]))
+    if len(shared) < len(old_edges) / 3:  # the last periods alone gain positives as outcomes come in
+        return None
+    ends = old_edges[shared[[0, -1]]]
+    was, now = np.ptp(old_total[shared]), np.ptp(np.interp(ends, new_edges, new_total))
+    # The newer periods start elsewhere, so its count is an estimate. These bounds on it are certain.
+    below = new_total[np.searchsorted(new_edges, ends, "right") - 1]
+    above = new_total[np.searchsorted(new_edges, ends)]
+    if below[1] - above[0] <= was <= above[1] - below[0] or abs(now - was) <= RELABELLED_SHARE * was:
+        return None
+    return f"{was:,} positives, {period(ends[0], ends[1], old.data.clock)}", f"about {now:,.0f}"
+
+
+def _reweighted(old: Assessment, new: Assessment) -> tuple[str, str] | None:
+    """In the largest window, which two versions mostly share, and in any of the same period."""
+    largest = max(old.windows, key=lambda name: old.windows[name].rows)
+    for name, was in old.windows.items():
+        now = new.windows[name]
+        if name == largest or (was.start, was.end) == (now.start, now.end):
+            before, after = _negative_weight(was), _negative_weight(now)
+            if before and after and abs(after - before) > REWEIGHTED_SHARE * before:
+                return f"{before:.3g} times a positive's, in {name}", f"{after:.3g} times"
+    return None
+
+
+def _negative_weight(window: Window) -> float | None:
+    if not window.prevalence or window.positives == window.rows:
+        return None
+    return (1 / window.prevalence - 1) * window.positives / (window.rows - window.positives)
 
 
 def _length(delay: Any, clock: Clock) -> float:

@@ -19,6 +19,7 @@ RANGE = Rule(
     "warning",
 )
 RULES = (RANGE,)
+CODE_ROWS = 5
 LIMIT = "probabilities within 0 to 1; other scores no further from the calibration window's than half their range"
 
 
@@ -33,12 +34,8 @@ def check(inputs: GateInputs) -> list[Check]:
         if not (stray := scale.is_stray(values)).any():
             continue
         distinct, counts = np.unique(values[stray], return_counts=True)
-        commonest = distinct[np.argsort(-counts, kind="stable")[:MOST_CODES]]
-        # A score on another scale may be an amount, so it is rounded.
-        shown = [
-            f"{each:.9g}" if scale.probability else f"about {significant(float(f'{each:.1e}'), 2)}"
-            for each in commonest
-        ]
+        commonest = np.argsort(-counts, kind="stable")[:MOST_CODES]
+        shown = list(dict.fromkeys(_shown(distinct[at], counts[at], scale.probability) for at in commonest))
         first = inputs.dataset.row[rows][stray].min() + 1
         described.append(f"{name}: {counted(stray.sum(), 'row')}, such as {listed(shown)}, first at data row {first:,}")
         columns.append(inputs.config.scores[name].column)
@@ -48,3 +45,11 @@ def check(inputs: GateInputs) -> list[Check]:
             severity = "medium"
     observed = "; ".join([*(described or [f"{counted(len(rows), 'row')} conform"]), *notes])
     return [replace(RANGE, severity=severity).judge(not described, observed, LIMIT, columns)]
+
+
+def _shown(value: float, rows: int, probability: bool) -> str:
+    """A score on another scale may be one row's amount, so it is rounded unless several rows share it."""
+    rounded = float(f"{value:.1e}")
+    return (
+        f"{value:.9g}" if probability or rows >= CODE_ROWS or rounded == value else f"about {significant(rounded, 2)}"
+    )

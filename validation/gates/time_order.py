@@ -86,6 +86,7 @@ def _training_ends(inputs: GateInputs) -> list[Check]:
         delay = DELAY.skip("no `label_delay` is given")
     else:
         observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
+        observed += f"; outcomes are taken as known by {moment(data.labels_as_of, data.clock)}"
         if ends:
             observed += f"; the training of {listed(list(ends))} ended before them, as the author states"
         delay = DELAY.judge(True, observed, limit)
@@ -94,7 +95,10 @@ def _training_ends(inputs: GateInputs) -> list[Check]:
     inside = [name for name, end in ends.items() if end >= time[split.calibration.start]]
     if unknown and not inside:
         return [delay, CALIBRATION.skip(f"no `trained_until` is given for {listed(unknown)}")]
-    observed = f"not so for {listed(inside)}" if inside else f"as the author states for {listed(list(ends))}"
+    observed = f"as the author states for {listed(list(ends))}"
+    if inside:
+        observed = listed([f"{name} was trained until {config.scores[name].trained_until}" for name in inside])
+        observed += f", and calibration starts at {moment(float(time[split.calibration.start]), data.clock)}"
     return [delay, CALIBRATION.judge(not inside, observed, "", [config.scores[name].column for name in inside])]
 
 

@@ -15,6 +15,7 @@ from .ranking import Bootstrap, average_precision_and_auc
 
 MAX_GROUPS = 100
 DOMINANT_SHARE = 0.9
+LEAST_OWN_SHARE = 0.2
 MIN_FLAG_POSITIVES = 5
 POOLED = "(other groups, pooled)"
 BLANK = "(blank)"
@@ -59,16 +60,23 @@ def groups_of(
 
 
 def _stands_for_few(codes: np.ndarray, entity: np.ndarray, groups: int, least: int) -> np.ndarray:
-    """For each group: nearly all its rows belong to fewer than `least` entities that have most of their rows in it."""
+    """For each group: fewer than `least` of the entities that are at home in it make up nearly all of it.
+
+    Rows that say nothing of whose group it is do not count against that: a blank, which stands alone, and a
+    placeholder such as UNKNOWN, which is spread over the groups.
+    """
     pairs, rows = np.unique(codes * (int(entity.max()) + 1) + entity, return_counts=True)
     group, member = np.divmod(pairs, int(entity.max()) + 1)
-    at_home = 2 * rows > np.bincount(entity)[member]
+    sizes = np.bincount(group, rows, groups)
+    # An entity is at home if it is found outside the group at most half as often as rows are.
+    at_home = 2 * (1 - rows / np.bincount(entity)[member]) <= 1 - sizes[group] / len(codes)
     # Each group's entities from the largest down, so that a few strays do not hide one customer.
     order = np.lexsort((-rows, group))
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
     own = np.bincount(group, rows * (at_home & (rank < least - 1)), groups)
-    return own > DOMINANT_SHARE * np.bincount(group, rows, groups)
+    telling = np.bincount(group, rows * (at_home & (rows > 1)), groups)
+    return (own > DOMINANT_SHARE * telling) & (own > LEAST_OWN_SHARE * sizes)
 
 
 @dataclass(frozen=True)
