@@ -128,7 +128,9 @@ def check_embeddings(extremes: Mapping[str, np.ndarray]) -> Check:
     }
     bad = [name for name, frame in frames.items() if _failures(schema, frame)]
     sizes = listed([f"{name}: {len(frame)} dimensions" for name, frame in frames.items()])
-    return EMBEDDINGS.judge(not bad, f"blank, infinite or constant: {listed(bad)}" if bad else sizes, "every value", bad)
+    return EMBEDDINGS.judge(
+        not bad, f"blank, infinite or constant: {listed(bad)}" if bad else sizes, "every value", bad
+    )
 
 
 def _failures(schema: pa.DataFrameSchema, frame: pd.DataFrame) -> dict[str, np.ndarray]:
