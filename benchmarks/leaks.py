@@ -48,7 +48,8 @@ class Table:
 def leak_checks(table: Table, folder: Path) -> list[Check]:
     table.frame.to_parquet(folder / "table.parquet")
     data = {"path": folder / "table.parquet", "time": "time", "target": "fraud"} | table.roles
-    settings = {"train": False, "scores": {"model": "score"}} if "score" in table.frame else {"embeddings": {}}
+    scores = {"model": {"column": "score", "scale": "other"}}  # an override may leave the range of a probability
+    settings = {"train": False, "scores": scores} if "score" in table.frame else {"embeddings": {}}
     config = load_config({"model": {"id": "benchmark"}, "data": data, **settings})
     checks = load_and_gate(config, policy_of(config), silent)[1]
     return [check for check in checks if check.id.startswith(("target-exclusion.", "duplicates."))]
@@ -207,6 +208,19 @@ def overridden(*, every: bool = False, jitter: float = 0, lowest: bool = False, 
     return plant
 
 
+def capped(table: Table, _: Random) -> Table:
+    """3% of the honest rows stand at the cap too."""
+    rank = table.frame["score"].rank(pct=True).to_numpy()
+    rank = rank if rank[table.fraud].mean() > 0.5 else 1 - rank
+    cap = np.quantile(rank[~table.fraud], 0.97)
+    return table.with_columns(score=np.where(table.fraud, 999, (999 * rank / cap).clip(0, 999).round()))
+
+
+def late_flag(table: Table, random: Random) -> Table:
+    rows = len(table.frame)
+    return table.with_columns(leak=some_frauds(table, random) & (np.arange(rows) > random.uniform(0.5, 0.7) * rows))
+
+
 def customer_rate(form: str) -> "Plant":
     def plant(table: Table, _: Random) -> Table:
         fraud, customer = table.frame["fraud"].astype(int), table.frame["customer"]
@@ -278,6 +292,7 @@ CODES = [f"R{at}" for at in range(12)]
 LEAKS: dict[str, Plant] = {
     "noisy copy of the label": lambda t, r: t.with_columns(leak=t.fraud + r.normal(0, 0.2, len(t.frame))),
     "flag, also on a few honest rows": flag,
+    "flag that began late": late_flag,
     "reason codes, blank otherwise": on_frauds(lambda r, n: r.choice(CODES, n), lambda r, n: None),
     "reason codes among others": on_frauds(lambda r, n: r.choice(CODES, n), lambda r, n: r.choice(list("abc"), n)),
     "numeric status": on_frauds(lambda r, n: 5, lambda r, n: r.choice([1, 2, 9], n)),
@@ -286,6 +301,7 @@ LEAKS: dict[str, Plant] = {
     "amount recovered": on_frauds(lambda r, n: r.lognormal(size=n), lambda r, n: 0),
     "inner range": on_frauds(lambda r, n: r.uniform(4, 5, n), lambda r, n: (5 + 9 * r.random(n)) % 10),
     "score: top on every fraud": overridden(every=True),
+    "score: cap on every fraud, and on honest rows": capped,
     "score: top on some": overridden(),
     "score: top with jitter": overridden(jitter=0.005),
     "score: bottom on some": overridden(lowest=True),

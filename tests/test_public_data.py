@@ -67,8 +67,9 @@ def test_bank_marketing_is_sent_back():
         "calibration.probabilities",
     ]
     headline, detail = wording.verdict(record)
+    assert record.subject.holdout.roc_auc.low > 0.5 and record.subject.holdout.roc_auc.high < 0.7
     assert (
-        "no better than chance" in headline
+        "below the policy's floor" in headline
         and "neither is preferred" in detail
         and record.comparison.verdict == "inconclusive"
     )

@@ -27,7 +27,7 @@ def test_labels_skipped_checks_pooled_groups_and_weights_read_truly(tmp_path):
     data, policy = {"segments": ["channel"], "weight": "weight"}, {"criteria": {"feature_psi": None}}
     text = report_text(settings(tmp_path, table, data=data, policy=policy, **SUPPLIED), tmp_path / "out")
     assert all(each in text for each in MARKERS)
-    assert "positive before is empty or pooled" in text and "had one before" not in text
+    assert "positive before is empty, or is shown only" in text and "had one before" not in text
     assert re.search(r"beyond the policy.s limit, of \d+: not assessed", text)
     assert "recall by weight" in text and "By weight, the scores" in text
 

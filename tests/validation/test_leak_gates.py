@@ -232,7 +232,8 @@ def copied_into_the_holdout(table, rows):
 
 
 def test_a_row_number_hides_no_twins(gates):
-    assert alarms(gates(copied_into_the_holdout(TABLE, FRAUD))) == {TWINS: ("failed", [])}
+    found = alarms(gates(copied_into_the_holdout(TABLE, FRAUD)))
+    assert found == {TWINS: ("failed", []), POCKET: ("warning", ["number"])}  # the copies have the highest numbers
 
 
 @pytest.mark.parametrize("table", [TABLE, COARSE.drop(columns="weekday").assign(score=TABLE.score)])
@@ -257,3 +258,60 @@ def test_the_benchmark_runs_through_the_gates(tmp_path):
     table = leaks.payments(20_000, 0)
     assert not leaks.alarms(leaks.leak_checks(table, tmp_path))
     assert leaks.alarms(leaks.leak_checks(leaks.LEAKS["numeric status"](table, random), tmp_path))
+
+
+RISK = NOISE + 1.1 * FRAUD
+
+
+@pytest.mark.parametrize(
+    ("score", "marked"),
+    [
+        ((700 + 170 * RISK).round().clip(0, 999), FRAUD),
+        ((700 + 125 * RISK).round().clip(0, 999), FRAUD & (UNIFORM < 0.9)),
+        (np.digitize(RISK, [-1.2, -0.8, -0.4, 0, 0.3, 0.6, 0.9, 1.3, 1.8]), FRAUD),
+    ],
+    ids=["capped", "capped, on most", "grades"],
+)
+@pytest.mark.parametrize("way_up", [1, -1])
+def test_honest_rows_at_the_cap_hide_no_override(gates, score, marked, way_up):
+    assert not alarms(gates(TABLE.assign(score=way_up * score)))
+    overridden = way_up * np.where(marked, score.max(), score)
+    assert alarms(gates(TABLE.assign(score=overridden)))[SCORES] == ("warning", ["score"])
+
+
+@pytest.mark.parametrize("start", [0.65, 0.8])
+def test_a_flag_that_began_late(gates, start):
+    flag = (FRAUD & (UNIFORM < 0.8) & (np.arange(ROWS) > start * ROWS)).astype(int)
+    assert alarms(gates(TABLE.assign(flag=flag))) == {POCKET: ("warning", ["flag"])}
+
+
+def test_special_codes_hide_no_perfect_score(tmp_path):
+    table = TABLE.assign(score=np.where(UNIFORM < 0.1, -1, FRAUD + UNIFORM / 2))
+    config = settings(tmp_path, table, data={"id": None}, train=False, scores={"model": "score"})
+    config = load_config(config | {"scores": {"model": {"column": "score", "scale": "other", "special": [-1]}}})
+    assert score_leaks.check(load_inputs(config, policy_of(config)))[0].blocks
+
+
+JOINED = TABLE.loc[TABLE.index.repeat(np.where(FRAUD, 4, 1))].reset_index(drop=True)
+PLACE, DRAW = np.arange(len(JOINED)), np.random.default_rng(5).random(len(JOINED))
+
+
+@pytest.mark.parametrize(
+    ("columns", "data"),
+    [
+        ({"amount": (JOINED.amount * DRAW).round(2)}, {"amount": "amount"}),
+        ({"score": JOINED.score + DRAW / 1000}, {}),
+        ({"handler": (200 * DRAW).astype(int)}, {"entities": ["customer", "handler"]}),
+        ({"number": np.where(PLACE == 5, np.nan, PLACE), "line": (8 * DRAW).astype(int)}, {}),
+        ({"in_batch": PLACE % 5000, "of_day": JOINED.groupby(JOINED.time.dt.date).cumcount()}, {}),
+    ],
+    ids=["amount", "score", "a second entity", "a row number with a blank", "counters that restart"],
+)
+def test_copies_that_differ_in_what_the_join_brought(gates, columns, data):
+    assert REPEATS in alarms(gates(JOINED.assign(**columns), **data))
+
+
+def test_one_random_column_hides_no_twins(gates):
+    copies = TABLE[:6000][FRAUD[:6000]][::3]
+    table = pd.concat([TABLE, copies.assign(time=TABLE.time[-len(copies) :].to_numpy())], ignore_index=True)
+    assert TWINS in alarms(gates(table.assign(draw=np.random.default_rng(5).random(len(table)))))

@@ -1,11 +1,15 @@
 """Was the exam made easier? Another outcome, less time for it to show, or fewer rows to fail on."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from ...core.periods import Clock, period
 from ...evidence.record import Assessment
-from ...evidence.record.inputs import Window
+from ...evidence.record.inputs import Drift, Window
 from ...evidence.record.judgements import Change
 from ..policy import Review
 from .inputs import differences, flatten
@@ -53,30 +57,41 @@ def easier_exam(old: Assessment, new: Assessment, rules: Review) -> Iterator[Cha
         yield Change(topic="changed outcome", item="weight of a negative", old=weights[0], new=weights[1])
 
 
-def _relabelled(old: Assessment, new: Assessment) -> tuple[str, str] | None:
-    """The positives of the period that both tables cover, where they differ. It does not depend on the cuts."""
-    import numpy as np
+@dataclass(frozen=True)
+class _RunningTotal:
+    """The positives before each edge of a record's periods."""
 
+    edges: list[float]
+    totals: list[int]
+
+    @classmethod
+    def of(cls, drift: Drift, holdout: Window) -> "_RunningTotal":
+        edges = [*(each.start for each in drift.rates), math.nextafter(holdout.end or 0, math.inf)]
+        return cls(edges, [0, *accumulate(each.positives for each in drift.rates)])
+
+    def before(self, time: float) -> tuple[int, float, int]:
+        """The least that there can be, an estimate, and the most."""
+        low, high = bisect_right(self.edges, time) - 1, bisect_left(self.edges, time)
+        part = (time - self.edges[low]) / (self.edges[high] - self.edges[low]) if high > low else 0
+        least, most = self.totals[low], self.totals[high]
+        return least, least + part * (most - least), most
+
+
+def _relabelled(old: Assessment, new: Assessment) -> tuple[str, str] | None:
+    """The positives of the period that both tables cover, where they surely differ. The cuts play no part."""
     if not (old.drift and new.drift) or not old.data.clock == new.data.clock != "file order":
         return None
-    (old_edges, old_total), (new_edges, new_total) = (
-        (
-            np.array([*(each.start for each in drift.rates), np.nextafter(record.windows["holdout"].end or 0, np.inf)]),
-            np.cumsum([0, *(each.positives for each in drift.rates)]),
-        )
-        for record, drift in ((old, old.drift), (new, new.drift))
-    )
-    shared = np.flatnonzero((old_edges >= new_edges[0]) & (old_edges <= new_edges[-1]))
-    if len(shared) < len(old_edges) / 3:  # the last periods alone gain positives as outcomes come in
+    older = _RunningTotal.of(old.drift, old.windows["holdout"])
+    newer = _RunningTotal.of(new.drift, new.windows["holdout"])
+    shared = [at for at, edge in enumerate(older.edges) if newer.edges[0] <= edge <= newer.edges[-1]]
+    if len(shared) < len(older.edges) / 3:  # the last periods alone gain positives as outcomes come in
         return None
-    ends = old_edges[shared[[0, -1]]]
-    was, now = np.ptp(old_total[shared]), np.ptp(np.interp(ends, new_edges, new_total))
-    # The newer periods start elsewhere, so its count is an estimate. These bounds on it are certain.
-    below = new_total[np.searchsorted(new_edges, ends, "right") - 1]
-    above = new_total[np.searchsorted(new_edges, ends)]
-    if below[1] - above[0] <= was <= above[1] - below[0] or abs(now - was) <= RELABELLED_SHARE * was:
+    start, end = older.edges[shared[0]], older.edges[shared[-1]]
+    first, last = newer.before(start), newer.before(end)
+    was, now = older.totals[shared[-1]] - older.totals[shared[0]], last[1] - first[1]
+    if last[0] - first[2] <= was <= last[2] - first[0] or abs(now - was) <= RELABELLED_SHARE * was:
         return None
-    return f"{was:,} positives, {period(ends[0], ends[1], old.data.clock)}", f"about {now:,.0f}"
+    return f"{was:,} positives, {period(start, end, old.data.clock)}", f"about {now:,.0f}"
 
 
 def _reweighted(old: Assessment, new: Assessment) -> tuple[str, str] | None:

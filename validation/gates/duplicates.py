@@ -17,9 +17,10 @@ from ..statistics.collisions import (
     independent_collision_rate,
     is_shared,
     row_keys,
+    without_one_column,
 )
 from .inputs import GateInputs
-from .record_columns import describing_features, window_of_rows
+from .record_columns import describing_features, negatives_are_distinct, window_of_rows
 
 IDS = Rule(
     "duplicates.ids",
@@ -93,22 +94,36 @@ def _twins(inputs: GateInputs, window: np.ndarray) -> Check:
     twin, again = _repeats(keys, window)
     limit = (
         f"none, row numbers apart. Twins in over {percent(max_share)} of a window's positives stop the run if they "
-        f"are at least 2, and {TIMES_CHANCE} times what chance gives (p < {CHANCE:g}). Rated high: as many among its "
-        "negatives; or that far beyond chance only against the negatives' rate, or only with entities and scores"
+        f"are at least 2, and {TIMES_CHANCE} times what chance gives (p < {CHANCE:g}). Rated high: as many twins "
+        "among its negatives; twins that show only with entities and scores, or without one feature; or twins of "
+        "positives that agree as often within a window"
     )
-    if not twin.any():
-        return TWINS.judge(True, "no twins", limit)
     copied, suspect = _over_the_limit(inputs, columns, keys, twin, window)
-    if not copied and not suspect and (more := [*data.entities.values(), *data.scores.values()]):
+    if twin.any() and not copied and not suspect and (more := [*data.entities.values(), *data.scores.values()]):
         # Coarse features agree by chance, which hides copies. Their entities and scores agree only if they are copies.
         keys = keys + row_keys(more, np.arange(len(data)))
         closer = _over_the_limit(inputs, [*columns, *more], keys, _repeats(keys, window)[0], window)
         suspect = [*closer[0], *closer[1]]
+    if not copied and not suspect:
+        suspect = _but_for_one_feature(inputs, columns, window)
     if copied or suspect:
         status = "failed" if copied else "warning"
         return replace(TWINS, severity="high").result(status, listed(copied or suspect, 4), limit)
+    if not twin.any():
+        return TWINS.judge(True, "no twins", limit)
     observed = f"{counted(twin.sum(), 'row')}, {(twin & data.positive).sum():,} of them positive"
     return TWINS.judge(False, f"{observed}; {percent(1 - again.mean())} of rows are distinct", limit)
+
+
+def _but_for_one_feature(inputs: GateInputs, columns: list[Column], window: np.ndarray) -> list[str]:
+    """Twins that one column hides, such as a random draw, where the other columns are fine enough by themselves."""
+    data, rows = inputs.dataset, np.flatnonzero(inputs.dataset.positive)
+    for kept, _ in without_one_column(columns, rows, row_keys(columns, rows)):
+        if negatives_are_distinct(kept, data):
+            keys = row_keys(kept, np.arange(len(data)))
+            if copied := _over_the_limit(inputs, kept, keys, _repeats(keys, window)[0], window)[0]:
+                return [f"{each}, but for one feature" for each in copied]
+    return []
 
 
 def _over_the_limit(

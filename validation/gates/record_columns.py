@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 
 from ...tables.dataset import Dataset
-from ..statistics.collisions import Column, is_row_number
+from ..statistics.collisions import Column, is_row_number, row_keys
 from .inputs import GateInputs
+
+CHANCE_ROWS = 50_000
+DISTINCT_SHARE = 0.99
 
 
 def feature_columns(data: Dataset) -> dict[str, Column]:
@@ -22,6 +25,12 @@ def describing_features(data: Dataset) -> dict[str, Column]:
         for name, each in feature_columns(data).items()
         if name == data.roles.get("amount") or not is_row_number(each, data.row)
     }
+
+
+def negatives_are_distinct(columns: list[Column], data: Dataset) -> bool:
+    """Then these columns are fine enough that rows seldom agree in them by chance."""
+    negatives = np.flatnonzero(~data.positive)[-CHANCE_ROWS:]
+    return len(np.unique(row_keys(columns, negatives))) >= DISTINCT_SHARE * len(negatives)
 
 
 def window_of_rows(inputs: GateInputs) -> np.ndarray:

@@ -3,8 +3,6 @@
 An *occasion* is a time and a set of entities. Copies share one, and so do honest bursts, which differ in the rest.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...core.text import counted, listed, percent
@@ -22,22 +20,22 @@ from ..statistics.collisions import (
     independent_collision_rate,
     is_shared,
     row_keys,
+    without_one_column,
 )
 from .inputs import GateInputs
-from .record_columns import describing_features, window_of_rows
+from .record_columns import CHANCE_ROWS, describing_features, negatives_are_distinct, window_of_rows
 
 NEARBY_ROWS = 16
 NEARBY_TIMES = 2
 FILE_ORDER_ALLOWANCE = 5
-CHANCE_ROWS = 50_000
 LEAST_PAIRS = 10
 CONSTANT_SHARE = 0.9
-DISTINCT_SHARE = 0.99
 REPEATS = Rule(
     "duplicates.repeats",
     "Records are not repeated within a window",
     "Records are repeated within a window",
-    "Look for a join that multiplies rows, and keep one row a record. Repeats make every figure look surer than it is.",
+    "Look for a join that multiplies rows, or for retries, and keep one row a record. Repeats make every figure look "
+    "surer than it is.",
     on_breach="warning",
 )
 RULES = (REPEATS,)
@@ -46,53 +44,45 @@ RULES = (REPEATS,)
 def check(inputs: GateInputs) -> list[Check]:
     data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
     features, window = describing_features(data), window_of_rows(inputs)
-    fixed = [*data.scores.values(), *([] if data.amount is None else [data.amount])]
-    columns = [*features.values(), *fixed]
+    amount = [] if data.amount is None or data.roles["amount"] in features else [data.amount]
+    columns = [*features.values(), *data.scores.values(), *amount]
     if not columns:
         return [REPEATS.skip("no features, amounts or scores")]
     time = data.time // NEARBY_ROWS if data.clock == "file order" else data.time
     # Without times, neighbours may be alike only because of how the file was sorted.
     most = max_share * FILE_ORDER_ALLOWANCE if data.clock == "file order" else max_share
-    occasion = [time, window, *data.entities.values()]
+    entities = list(data.entities.values())
+    fewer = [entities[:at] + entities[at + 1 :] for at in range(len(entities))] if len(entities) > 1 else []
     same = time[1:] == time[:-1]
     tied = (np.r_[same, False] | np.r_[False, same]) & (window >= 0)
     over, repeated = [], 0
     for kind, of_class in (("positives", data.positive), ("negatives", ~data.positive)):
-        rows = np.flatnonzero(of_class & tied)
-        rows = rows[is_shared(row_keys(occasion, rows))]
-        keys = row_keys(columns, rows)
-        variants = [(columns, keys)]
-        if kind == "positives":
-            variants += _without_one_feature(columns, len(features), rows, keys)
         found: dict[int, int] = {}
         sizes = [int(of_class[each].sum()) for each in inputs.split.windows.values()]
-        for kept, kept_keys in variants:
-            counts = _repeats_by_window(kept_keys + row_keys(occasion, rows), window[rows])
-            repeated += sum(counts) if kept is columns else 0
-            many = [at for at, count in enumerate(counts) if count > most * sizes[at] and at not in found]
-            for at in _beyond_chance(many, kept, kept_keys, occasion, rows, of_class, window):
-                found[at] = counts[at]
+        for named in [entities, *(fewer if kind == "positives" else ())]:
+            occasion, rows = [time, window, *named], np.flatnonzero(of_class & tied)
+            rows = rows[is_shared(row_keys(occasion, rows))]
+            keys = row_keys(columns, rows)
+            variants = [(columns, keys)]
+            if kind == "positives" and named is entities:
+                variants += without_one_column(columns, rows, keys)
+            for kept, kept_keys in variants:
+                counts = _repeats_by_window(kept_keys + row_keys(occasion, rows), window[rows])
+                repeated += sum(counts) if kept is columns and named is entities else 0
+                many = [at for at, count in enumerate(counts) if count > max(most * sizes[at], found.get(at, 0))]
+                for at in _beyond_chance(many, kept, kept_keys, occasion, rows, of_class, window):
+                    found[at] = counts[at]
         if kind == "positives":
             found = _at_any_time(inputs, columns, window) | found
         over += [f"{count:,} of {sizes[at]:,} {kind} in {WINDOWS[at]}" for at, count in sorted(found.items())]
     limit = (
         f"at most {percent(most)} of a window's positives or negatives repeat another's time, entities, features "
         f"and scores, or else under {TIMES_CHANCE} times what chance gives (or p ≥ {CHANCE:g}). Row numbers are "
-        "ignored. Positives also count if they differ in one feature; and, where negatives are distinct, "
+        "ignored. Positives also count if they differ in one column; and, where negatives are distinct, "
         f"{percent(max_share)} is the limit for positives that differ only in time"
     )
     observed = f"{counted(repeated, 'repeat')}, within the limit" if repeated else "no repeats"
     return [REPEATS.judge(not over, f"repeats are {listed(over, 5)}" if over else observed, limit)]
-
-
-def _without_one_feature(
-    columns: list[Column], features: int, rows: np.ndarray, keys: np.ndarray
-) -> Iterator[tuple[list[Column], np.ndarray]]:
-    """The columns and keys without each feature that alone tells some of `rows` apart, as a line number does."""
-    pairs = equal_pairs(keys)
-    for at, column in enumerate(columns[:features] if len(rows) and len(columns) > 1 else ()):
-        if equal_pairs(without := keys - column_hash(column[rows], at)) > pairs:
-            yield columns[:at] + columns[at + 1 :], without
 
 
 def _repeats_by_window(keys: np.ndarray, window: np.ndarray) -> list[int]:
@@ -149,8 +139,7 @@ def _at_any_time(inputs: GateInputs, columns: list[Column], window: np.ndarray) 
     many = [at for at, count in enumerate(counts) if count > max_share * sizes[at]]
     if not many:
         return {}
-    negatives = np.flatnonzero(~data.positive)[-CHANCE_ROWS:]
-    if len(np.unique(row_keys(columns, negatives))) < DISTINCT_SHARE * len(negatives):
+    if not negatives_are_distinct(columns, data):
         return {}
     rate = independent_collision_rate(columns, rows[np.unique(keys, return_index=True)[1]])
     return {at: counts[at] for at in many if beyond_chance(counts[at], rate * sizes[at] * (sizes[at] - 1) / 2)}

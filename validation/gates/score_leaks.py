@@ -10,7 +10,7 @@ from ...evidence.record.judgements import Check
 from ..policy import Gates
 from ..rule import Rule
 from ..statistics.leakage import SortedColumn, split_in_halves
-from ..statistics.pockets import find_pockets
+from ..statistics.pockets import PocketTest, find_pockets, lower_bound
 from ..statistics.ranking import average_precision_and_auc
 from .inputs import GateInputs
 from .leak_limits import described, pocket_test
@@ -20,6 +20,9 @@ LEAST_POSITIVES = 10
 LEAST_PAIRS = 25_000
 """With fewer pairs of a positive and a negative, a good model often ranks them all rightly by luck."""
 ONE_VALUE_SHARE = 0.9
+NEIGHBOURS, FINE_VALUES, LOW_RATE = 50, 5, 0.25
+CLIFF = 10
+"""The odds on the riskiest value over those just below it, by their bounds."""
 SCORES = Rule(
     "target-exclusion.scores",
     "No supplied score looks set from the outcome",
@@ -54,7 +57,8 @@ def check(inputs: GateInputs) -> list[Check]:
         f"or {LEAST_PAIRS:,} pairs of a positive and a negative. Also rated high: a sharply bounded pocket, as "
         "defined for features, with "
         f"{percent(limits.pocket_share)} of the positives (a range needs as many pairs), or {percent(ONE_VALUE_SHARE)} "
-        f"of them on one value with AUC {limits.leak_auc:g}"
+        f"of them on one value with AUC {limits.leak_auc:g}; or all of them on its riskiest value, or half where "
+        f"the odds just below are {CLIFF} times lower"
     )
     if named := perfect | {column: what for column, what in suspect.items() if column not in perfect}:
         rule = (
@@ -62,7 +66,7 @@ def check(inputs: GateInputs) -> list[Check]:
         )
         return [rule.judge(False, listed(list(named.values()), 4), limit, named)]
     if len(seen) < len(data.scores):
-        return [SCORES.skip("calibration and the holdout have too few rows of a class")]
+        return [SCORES.skip("calibration and the holdout have too few scored rows of a class")]
     return [SCORES.judge(True, f"{counted(len(data.scores), 'score')} checked", limit)]
 
 
@@ -90,4 +94,25 @@ def _sign_of_leak(
     on_one_value = np.unique(positives, return_counts=True)[1].max() / test.positives
     if auc >= limits.leak_auc and on_one_value >= ONE_VALUE_SHARE and test.positives >= limits.pocket_rows:
         return False, f"AUC {fixed(auc)}, with {percent(on_one_value)} of the positives on one value"
+    piled = _piled_at_the_top(direction * positives, direction * negatives, test)
+    return (False, piled) if piled else None
+
+
+def _piled_at_the_top(positives: np.ndarray, negatives: np.ndarray, test: PocketTest) -> str | None:
+    """Honest rows at a cap or in the top grade dilute an override. But just below, its positives are then missing."""
+    top = max(positives.max(), negatives.max())
+    hits, misses = int((positives == top).sum()), int((negatives == top).sum())
+    below = np.r_[positives[positives < top], negatives[negatives < top]]
+    if hits < max(test.least_rows, len(positives) / 2) or not len(below) or not np.ptp(below):
+        return None
+    seen = f"its riskiest value: {described(hits, misses, test)}"
+    if hits == len(positives):
+        return seen
+    wanted = min(max(misses // 2, NEIGHBOURS), len(below))
+    edge = np.partition(below, -wanted)[-wanted]
+    near, near_positives = below[below >= edge], int((positives >= edge).sum()) - hits
+    inside, outside = lower_bound(hits, hits + misses), 1 - lower_bound(len(near) - near_positives, len(near))
+    drops = outside < LOW_RATE and inside * (1 - outside) >= CLIFF * outside * (1 - inside)
+    if drops and len(np.unique(near)) >= FINE_VALUES:  # between coarse grades, an honest rate may drop as far
+        return f"{seen}, against {near_positives:,} of the next {len(near):,}"
     return None

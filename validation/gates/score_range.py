@@ -35,7 +35,7 @@ def check(inputs: GateInputs) -> list[Check]:
             continue
         distinct, counts = np.unique(values[stray], return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_CODES]
-        shown = list(dict.fromkeys(_shown(distinct[at], counts[at], scale.probability) for at in commonest))
+        shown = list(dict.fromkeys(_shown(distinct.item(at), counts.item(at), scale.probability) for at in commonest))
         first = inputs.dataset.row[rows][stray].min() + 1
         described.append(f"{name}: {counted(stray.sum(), 'row')}, such as {listed(shown)}, first at data row {first:,}")
         columns.append(inputs.config.scores[name].column)

@@ -1,4 +1,4 @@
-"""Gate: no feature leaks the target, alone or with others. Only rows before the holdout are used."""
+"""Gate: no feature leaks the target, alone or with others."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,6 +17,8 @@ from .leak_limits import described, pocket_test
 
 OVER_ONE_COLUMN = 1.5
 COMBINED_LIFT = 200
+LATE_GAIN = 0.05
+"""In AUC. A flag on a fifth of the positives gives twice that."""
 TARGET = Rule(
     "target-exclusion.target",
     "The target is not among the features",
@@ -75,7 +77,31 @@ def check(inputs: GateInputs) -> list[Check]:
     pockets = {name: found for name, (_, found) in probed.items() if name not in leaks}
     unnamed = {name: found for name, found in pockets.items() if not any(is_grave(each, test) for each in found)}
     combined_test = replace(test, purity=limits.combined_purity)
-    return [*checks, _pockets(pockets, test), _combinations(inputs, unnamed, halves, combined_test)]
+    late = _late_pockets(inputs, {name: probed[name][0] for name in unnamed})
+    unnamed = {name: found for name, found in unnamed.items() if name not in late}
+    return [*checks, _pockets(pockets, late, test), _combinations(inputs, unnamed, halves, combined_test)]
+
+
+def _late_pockets(inputs: GateInputs, earlier_auc: dict[str, float]) -> dict[str, str]:
+    """Grave pockets in calibration and the holdout, of features that were weaker before: a leak that began late."""
+    data, rows = inputs.dataset, inputs.split.judged
+    positive = data.positive[rows]
+    if min(positive.sum(), (~positive).sum()) < 4:
+        return {}
+    test = pocket_test(inputs.policy.rules.gates, positive, data.weight[rows])
+    halves = tuple((rows[positives], rows[negatives]) for positives, negatives in split_in_halves(positive))
+
+    def probe(name: str) -> Pocket | None:
+        column = SortedColumn.of(pd.Series(data.features[name]), halves)
+        grave = [pocket for pocket in find_pockets(column, test) if is_grave(pocket, test)]
+        return grave[0] if grave and best_auc(column) >= earlier_auc[name] + LATE_GAIN else None
+
+    with ThreadPoolExecutor(2) as pool:
+        return {
+            name: f"{name} ({each.kind} in calibration and holdout: {described(each.positives, each.negatives, test)})"
+            for name, each in zip(earlier_auc, pool.map(probe, earlier_auc), strict=True)
+            if each
+        }
 
 
 def is_grave(pocket: Pocket, test: PocketTest) -> bool:
@@ -83,12 +109,12 @@ def is_grave(pocket: Pocket, test: PocketTest) -> bool:
     return test.is_telling(pocket) or test.is_dominant(pocket) or most_and_pure
 
 
-def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
+def _pockets(pockets: dict[str, list[Pocket]], late: dict[str, str], test: PocketTest) -> Check:
     def gravity(pocket: Pocket) -> tuple[bool, int]:
         return is_grave(pocket, test), pocket.positives
 
-    worst = {name: max(found, key=gravity) for name, found in pockets.items() if found}
-    if not worst and test.positives < test.least_rows:
+    worst = {name: max(found, key=gravity) for name, found in pockets.items() if found and name not in late}
+    if not worst and not late and test.positives < test.least_rows:
         return POCKET.skip(f"the rows before the holdout have fewer than {test.least_rows} positives")
     names = sorted(worst, key=lambda name: gravity(worst[name]), reverse=True)
     found = [
@@ -96,7 +122,7 @@ def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
         for name in names
     ]
     rule = POCKET
-    if names and is_grave(worst[names[0]], test):
+    if late or (names and is_grave(worst[names[0]], test)):
         rule = replace(POCKET, severity="high", breach="A feature may give many labels away")
     limit = (
         f"no values, blanks or range with {test.least_rows} rows or more that are, beyond chance, all positive or "
@@ -105,7 +131,7 @@ def _pockets(pockets: dict[str, list[Pocket]], test: PocketTest) -> Check:
         f"positives and no negative; or if it has {percent(2 * test.share)} of them, {DOMINANT_LIFT} times its share "
         "of negatives, for which values and blanks need only be mostly positive"
     )
-    return rule.judge(not names, listed(found, 4) or "none", limit, names)
+    return rule.judge(not names and not late, listed([*late.values(), *found], 4) or "none", limit, [*late, *names])
 
 
 def _combinations(inputs: GateInputs, pockets: dict[str, list[Pocket]], halves: Halves, test: PocketTest) -> Check:

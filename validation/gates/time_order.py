@@ -42,6 +42,7 @@ SUPPLIED_DELAY = replace(
     breach="A supplied model was trained on the holdout, or on labels not yet known when it began",
     remedy="Move the last of `windows.cuts` to after `trained_until` and the label delay.",
 )
+UNSTATED = replace(DELAY, remedy="Give `data.label_delay`, and each supplied score's `trained_until`.")
 CALIBRATION = Rule(
     "time-order.calibration",
     "Supplied models were trained before the calibration window",
@@ -81,9 +82,9 @@ def _training_ends(inputs: GateInputs) -> list[Check]:
     elif holdout_start - float(time[split.calibration.stop - 1]) < data.label_delay:
         delay = DELAY.judge(False, "the calibration window ends within the delay", limit)
     elif unknown:
-        delay = DELAY.skip(f"no `trained_until` is given for {listed(unknown)}")
+        delay = UNSTATED.skip(f"no `trained_until` is given for {listed(unknown)}")
     elif config.data.label_delay is None:
-        delay = DELAY.skip("no `label_delay` is given")
+        delay = UNSTATED.skip("no `label_delay` is given")
     else:
         observed = f"{counted(split.holdout.start - split.calibration.stop, 'row')} before the holdout are left out"
         observed += f"; outcomes are taken as known by {moment(data.labels_as_of, data.clock)}"

@@ -1,6 +1,6 @@
 """How often rows are the same, and how often they would be by chance. Keys are 64-bit hashes, of shape (rows,)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ TIMES_CHANCE = 3
 CHANCE = 1e-3
 FLOAT32_INTEGERS = 2**24
 HEAD = 1000
+COUNTING_SHARE = 0.75
 Column = np.ndarray | pd.Categorical
 
 
@@ -42,6 +43,16 @@ def is_shared(keys: np.ndarray) -> np.ndarray:
 def equal_pairs(keys: np.ndarray) -> int:
     counts = np.unique(keys, return_counts=True)[1]
     return int((counts * (counts - 1) // 2).sum())
+
+
+def without_one_column(
+    columns: list[Column], rows: np.ndarray, keys: np.ndarray
+) -> Iterator[tuple[list[Column], np.ndarray]]:
+    """The columns and keys without each column that alone tells some of `rows` apart, as a line number does."""
+    pairs = equal_pairs(keys)
+    for at, column in enumerate(columns if len(rows) and len(columns) > 1 else ()):
+        if equal_pairs(without := keys - column_hash(column[rows], at)) > pairs:
+            yield columns[:at] + columns[at + 1 :], without
 
 
 def collision_rate(
@@ -84,8 +95,13 @@ def _is_whole(values: np.ndarray) -> bool:
 
 
 def is_row_number(column: Column, file_row: np.ndarray) -> bool:
-    """Whole numbers that differ in every row, or that would if float32 had not rounded them."""
-    if isinstance(column, pd.Categorical) or not _is_whole(column[:HEAD]):
+    """A counter, even one that restarts; or whole numbers that differ in every row, but for float32's rounding."""
+    if isinstance(column, pd.Categorical):
+        return False
+    head = column[:HEAD][np.argsort(file_row[:HEAD])]
+    if len(head) > 1 and (np.diff(head) == 1).mean() >= COUNTING_SHARE:
+        return True
+    if not _is_whole(head):
         return False
     if column.max() < FLOAT32_INTEGERS:
         return not equal_pairs(column[:HEAD]) and _is_whole(column) and not equal_pairs(column)

@@ -56,7 +56,7 @@ def related_pairs(columns: Sequence[np.ndarray], positives: np.ndarray, negative
     standardised = (_standardised(each)[0] for each in np.split(ranks, [len(positives)], axis=1))
     among_positives, among_negatives = ((each @ each.T)[first, second] for each in standardised)
     shift = np.abs(among_positives - among_negatives)
-    loosened = (1.000001 - np.abs(among_positives)) / (1.000001 - np.abs(among_negatives))
+    loosened = (1.000001 - np.abs(among_positives).clip(max=1)) / (1.000001 - np.abs(among_negatives).clip(max=1))
     chosen = []
     for eligible, merit in ((np.abs(among_negatives) >= CORRELATED, loosened), (shift >= CORRELATION_SHIFT, shift)):
         places = np.flatnonzero(eligible)
