@@ -1,5 +1,7 @@
 """Changes that leave average precision as it was, and still need a person to look."""
 
+import json
+
 import pytest
 
 import riskdossier
@@ -51,6 +53,12 @@ def test_a_refitted_threshold_hides_nothing(first, tmp_path):
     for pair in ((first.path, second.path), zips):
         status, said = cli("diff", *pair)
         assert status == 1 and f"gives {alerts:,} alerts" in said
+
+
+def test_run_says_in_the_terminal_that_review_is_needed(first, tmp_path):
+    config = config_of(tmp_path, TABLE.assign(new=TABLE.new + 150), previous=str(first.path))
+    (tmp_path / "c.yml").write_text(json.dumps(config))
+    assert "calls for review again" in cli("run", tmp_path / "c.yml", "--out", tmp_path / "out")[1]
 
 
 def test_a_moved_threshold_whose_effect_cannot_be_seen_needs_review(first, tmp_path):
