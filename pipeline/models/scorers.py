@@ -67,11 +67,9 @@ class SuppliedScorer:
     column: str
     scale: SuppliedScale
 
-    def given(self, frame: pd.DataFrame) -> np.ndarray:
-        return FrameReader(frame, self.schema.read).numbers(self.column).astype(np.float64, copy=False)
-
     def score(self, frame: pd.DataFrame) -> np.ndarray:
-        return self.scale.judged(self.given(frame))
+        given = FrameReader(frame, self.schema.read).numbers(self.column)
+        return self.scale.judged(given.astype(np.float64, copy=False))
 
     def save(self, writer: ModelWriter) -> ScorerEntry:
         return SuppliedEntry(column=self.column, scale=self.scale)

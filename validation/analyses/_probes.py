@@ -6,9 +6,7 @@ import numpy as np
 
 from ...core.text import fixed, interval, listed, percent
 from ...evidence.record.judgements import Check
-from ...evidence.record.results import (
-    Probe,
-)
+from ...evidence.record.results import Probe
 from ..analysis import AnalysisInputs
 from ..rule import OFF, Rule
 from . import ranking

@@ -8,9 +8,7 @@ import numpy as np
 from ...core.periods import period
 from ...evidence.record import Assessment
 from ...evidence.record.judgements import Check
-from ...evidence.record.results import (
-    Slice,
-)
+from ...evidence.record.results import Slice
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
 from ..statistics.slices import Group, period_edges

@@ -6,9 +6,7 @@ import numpy as np
 
 from ...core.seeds import random_stream
 from ...evidence.record.judgements import Check
-from ...evidence.record.results import (
-    Probe,
-)
+from ...evidence.record.results import Probe
 from ..analysis import Analysis, AnalysisInputs
 from ..freezing import values_of
 from ..rule import Rule

@@ -3,6 +3,9 @@
 An *occasion* is a time and a set of entities. Copies share one, and so do honest bursts, which differ in the rest.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from ...core.text import counted, listed, percent
@@ -41,6 +44,27 @@ REPEATS = Rule(
 RULES = (REPEATS,)
 
 
+@dataclass(frozen=True)
+class _Comparison:
+    """The rows that share their occasion with another, and the columns in which a copy would agree."""
+
+    columns: list[Column]
+    occasion: list[np.ndarray]
+    """The time, the window, then the entities."""
+    rows: np.ndarray
+    keys: np.ndarray
+    occasions: np.ndarray
+
+    @classmethod
+    def of(cls, columns: list[Column], occasion: list[np.ndarray], rows: np.ndarray) -> "_Comparison":
+        occasions = row_keys(occasion, rows)
+        shared = is_shared(occasions)
+        return cls(columns, occasion, rows[shared], row_keys(columns, rows[shared]), occasions[shared])
+
+    def repeats_by_window(self, window: np.ndarray) -> list[int]:
+        return _repeats_by_window(self.keys + self.occasions, window[self.rows])
+
+
 def check(inputs: GateInputs) -> list[Check]:
     data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
     features, window = describing_features(data), window_of_rows(inputs)
@@ -51,27 +75,18 @@ def check(inputs: GateInputs) -> list[Check]:
     time = data.time // NEARBY_ROWS if data.clock == "file order" else data.time
     # Without times, neighbours may be alike only because of how the file was sorted.
     most = max_share * FILE_ORDER_ALLOWANCE if data.clock == "file order" else max_share
-    entities = list(data.entities.values())
-    fewer = [entities[:at] + entities[at + 1 :] for at in range(len(entities))] if len(entities) > 1 else []
     same = time[1:] == time[:-1]
     tied = (np.r_[same, False] | np.r_[False, same]) & (window >= 0)
-    over, repeated = [], 0
+    entities, over, repeated = list(data.entities.values()), [], 0
     for kind, of_class in (("positives", data.positive), ("negatives", ~data.positive)):
-        found: dict[int, int] = {}
         sizes = [int(of_class[each].sum()) for each in inputs.split.windows.values()]
-        for named in [entities, *(fewer if kind == "positives" else ())]:
-            occasion, rows = [time, window, *named], np.flatnonzero(of_class & tied)
-            rows = rows[is_shared(row_keys(occasion, rows))]
-            keys = row_keys(columns, rows)
-            variants = [(columns, keys)]
-            if kind == "positives" and named is entities:
-                variants += without_one_column(columns, rows, keys)
-            for kept, kept_keys in variants:
-                counts = _repeats_by_window(kept_keys + row_keys(occasion, rows), window[rows])
-                repeated += sum(counts) if kept is columns and named is entities else 0
-                many = [at for at, count in enumerate(counts) if count > max(most * sizes[at], found.get(at, 0))]
-                for at in _beyond_chance(many, kept, kept_keys, occasion, rows, of_class, window):
-                    found[at] = counts[at]
+        exact = _Comparison.of(columns, [time, window, *entities], np.flatnonzero(of_class & tied))
+        repeated += sum(exact.repeats_by_window(window))
+        found: dict[int, int] = {}
+        for comparison in [exact, *(_looser(exact, of_class & tied) if kind == "positives" else ())]:
+            counts = comparison.repeats_by_window(window)
+            many = [at for at, count in enumerate(counts) if count > max(most * sizes[at], found.get(at, 0))]
+            found |= {at: counts[at] for at in _beyond_chance(many, comparison, of_class, window)}
         if kind == "positives":
             found = _at_any_time(inputs, columns, window) | found
         over += [f"{count:,} of {sizes[at]:,} {kind} in {WINDOWS[at]}" for at, count in sorted(found.items())]
@@ -85,19 +100,20 @@ def check(inputs: GateInputs) -> list[Check]:
     return [REPEATS.judge(not over, f"repeats are {listed(over, 5)}" if over else observed, limit)]
 
 
+def _looser(exact: _Comparison, among: np.ndarray) -> Iterator[_Comparison]:
+    """A join may bring a column that tells the copies apart, or one of several entities."""
+    for columns, keys in without_one_column(exact.columns, exact.rows, exact.keys):
+        yield replace(exact, columns=columns, keys=keys)
+    time, window, *entities = exact.occasion
+    for at in range(len(entities) if len(entities) > 1 else 0):
+        yield _Comparison.of(exact.columns, [time, window, *entities[:at], *entities[at + 1 :]], np.flatnonzero(among))
+
+
 def _repeats_by_window(keys: np.ndarray, window: np.ndarray) -> list[int]:
     return [int((window == at).sum()) - len(np.unique(keys[window == at])) for at in range(len(WINDOWS))]
 
 
-def _beyond_chance(
-    windows: list[int],
-    columns: list[Column],
-    keys: np.ndarray,
-    occasion: list[np.ndarray],
-    rows: np.ndarray,
-    of_class: np.ndarray,
-    window: np.ndarray,
-) -> list[int]:
+def _beyond_chance(windows: list[int], comparison: _Comparison, of_class: np.ndarray, window: np.ndarray) -> list[int]:
     """Those of `windows` where rows of one occasion agree more often than that class's rows of different occasions.
 
     Chance is the greater of the window's rate and that between neighbouring times, which drift makes more alike.
@@ -105,7 +121,8 @@ def _beyond_chance(
     """
     if not windows:
         return []
-    occasions = row_keys(occasion, rows)
+    columns, occasion, rows = comparison.columns, comparison.occasion, comparison.rows
+    keys, occasions = comparison.keys, comparison.occasions
     order = np.argsort(occasions, kind="stable")
     unlike = np.flatnonzero((np.diff(occasions[order]) == 0) & (np.diff(keys[order]) != 0))[:CHANCE_ROWS]
     if len(unlike) >= LEAST_PAIRS:
@@ -137,9 +154,7 @@ def _at_any_time(inputs: GateInputs, columns: list[Column], window: np.ndarray) 
     keys = row_keys([*columns, *data.entities.values()], rows)
     counts, sizes = _repeats_by_window(keys, window[rows]), np.bincount(window[rows], minlength=len(WINDOWS))
     many = [at for at, count in enumerate(counts) if count > max_share * sizes[at]]
-    if not many:
-        return {}
-    if not negatives_are_distinct(columns, data):
+    if not many or not negatives_are_distinct(columns, data):
         return {}
     rate = independent_collision_rate(columns, rows[np.unique(keys, return_index=True)[1]])
     return {at: counts[at] for at in many if beyond_chance(counts[at], rate * sizes[at] * (sizes[at] - 1) / 2)}
