@@ -91,9 +91,9 @@ def _look_like_probabilities(name: str, values: np.ndarray) -> bool:
 def _usual_range(values: np.ndarray) -> tuple[float, float]:
     """Out from the middle of the distinct values, up to the first gap that is half as wide as that middle."""
     distinct, counts = np.unique(values, return_counts=True)
-    ends = min(max(MOST_CODES, int(FEW * len(distinct))), len(distinct) // 4)
-    if not ends:
+    if not len(distinct):
         return -UNBOUNDED, UNBOUNDED
+    ends = min(max(MOST_CODES, int(FEW * len(distinct))), len(distinct) // 4)
     reach = (distinct[-ends - 1] - distinct[ends]) / 2
     runs = np.r_[0, np.cumsum(np.diff(distinct) > reach)]
     usual = (runs >= runs[ends]) & (runs <= runs[-ends - 1])

@@ -193,3 +193,16 @@ def test_a_mistyped_date_makes_no_recent_row_mature(tmp_path, days):
     record, _ = gather(lone(tmp_path, table, data={"label_delay": "7d"}))
     assert record.data.immature_rows == (TABLE.time > last - pd.Timedelta(days=7)).sum() + 1
     assert f"outcome by {last:%Y-%m-%d}" in wording.holdout(record)
+
+
+def test_a_score_of_three_values_can_have_a_stray_too(tmp_path):
+    table = TABLE.assign(new=pd.qcut(TABLE.new, 3, labels=[1, 2, 3]).astype(float))
+    assert checks_of(gather(lone(tmp_path, table))[0])["schema.score-range"].status == "passed"
+    record, _ = gather(lone(tmp_path, with_values(table, "new", {HOLDOUT_ROW: 9999})))
+    assert checks_of(record)["schema.score-range"].status == "warning"
+
+
+def test_a_range_that_calibration_never_showed_is_not_assessed(tmp_path):
+    table = TABLE.assign(old=TABLE.old.mask(TABLE.time < "2024-02-15", -1))
+    checks = riskdossier.check(lone(tmp_path, table, "old", scale="other", special=-1) | CUTS).checks
+    assert {each.id: each.status for each in checks}["schema.score-range"] == "not_assessed"

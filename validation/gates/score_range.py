@@ -7,7 +7,7 @@ import numpy as np
 from ...core.text import counted, listed, significant
 from ...evidence.record.judgements import Check
 from ..rule import Rule
-from ..supplied import FEW, MOST_CODES
+from ..supplied import FEW, MOST_CODES, UNBOUNDED
 from .inputs import GateInputs
 
 RANGE = Rule(
@@ -43,6 +43,8 @@ def check(inputs: GateInputs) -> list[Check]:
             severity = "high"
         elif scale.probability and severity == "low":
             severity = "medium"
+    if not described and (unseen := [name for name, scale in inputs.scales.items() if scale.usual[1] == UNBOUNDED]):
+        return [RANGE.skip(f"the calibration window has only special codes for {listed(unseen)}")]
     observed = "; ".join([*(described or [f"{counted(len(rows), 'row')} conform"]), *notes])
     return [replace(RANGE, severity=severity).judge(not described, observed, LIMIT, columns)]
 
