@@ -315,3 +315,9 @@ def test_one_random_column_hides_no_twins(gates):
     copies = TABLE[:6000][FRAUD[:6000]][::3]
     table = pd.concat([TABLE, copies.assign(time=TABLE.time[-len(copies) :].to_numpy())], ignore_index=True)
     assert TWINS in alarms(gates(table.assign(draw=np.random.default_rng(5).random(len(table)))))
+
+
+def test_a_pass_says_when_the_late_rows_were_too_few_to_show_a_pocket(gates):
+    assert gates(TABLE)[POCKET].observed == "none"
+    few_late = TABLE.assign(fraud=(FRAUD & ((np.arange(ROWS) < 0.7 * ROWS) | (UNIFORM < 0.1))).astype(int))
+    assert "too few positives to show one that began late" in gates(few_late)[POCKET].observed

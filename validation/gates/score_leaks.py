@@ -57,8 +57,9 @@ def check(inputs: GateInputs) -> list[Check]:
         f"or {LEAST_PAIRS:,} pairs of a positive and a negative. Also rated high: a sharply bounded pocket, as "
         "defined for features, with "
         f"{percent(limits.pocket_share)} of the positives (a range needs as many pairs), or {percent(ONE_VALUE_SHARE)} "
-        f"of them on one value with AUC {limits.leak_auc:g}; or all of them on its riskiest value, or half where "
-        f"the odds just below are {CLIFF} times lower"
+        f"of them on one value with AUC {limits.leak_auc:g}; or, of three values or more, all of them on the "
+        f"riskiest; or half, where the next rows take {FINE_VALUES} values, are under {percent(LOW_RATE)} positive and "
+        f"have {CLIFF} times lower odds. Each needs {limits.pocket_rows} positives. Special codes are left out"
     )
     if named := perfect | {column: what for column, what in suspect.items() if column not in perfect}:
         rule = (

@@ -79,7 +79,8 @@ def check(inputs: GateInputs) -> list[Check]:
     combined_test = replace(test, purity=limits.combined_purity)
     late = _late_pockets(inputs, {name: probed[name][0] for name in unnamed})
     unnamed = {name: found for name, found in unnamed.items() if name not in late}
-    return [*checks, _pockets(pockets, late, test), _combinations(inputs, unnamed, halves, combined_test)]
+    pocket = _pockets(pockets, late, test, late_positives=int(data.positive[inputs.split.judged].sum()))
+    return [*checks, pocket, _combinations(inputs, unnamed, halves, combined_test)]
 
 
 def _late_pockets(inputs: GateInputs, earlier_auc: dict[str, float]) -> dict[str, str]:
@@ -109,7 +110,7 @@ def is_grave(pocket: Pocket, test: PocketTest) -> bool:
     return test.is_telling(pocket) or test.is_dominant(pocket) or most_and_pure
 
 
-def _pockets(pockets: dict[str, list[Pocket]], late: dict[str, str], test: PocketTest) -> Check:
+def _pockets(pockets: dict[str, list[Pocket]], late: dict[str, str], test: PocketTest, late_positives: int) -> Check:
     def gravity(pocket: Pocket) -> tuple[bool, int]:
         return is_grave(pocket, test), pocket.positives
 
@@ -125,13 +126,17 @@ def _pockets(pockets: dict[str, list[Pocket]], late: dict[str, str], test: Pocke
     if late or (names and is_grave(worst[names[0]], test)):
         rule = replace(POCKET, severity="high", breach="A feature may give many labels away")
     limit = (
-        f"no values, blanks or range with {test.least_rows} rows or more that are, beyond chance, all positive or "
-        f"{percent(test.purity)} so by the lower bound. Rated high if it is sharply bounded and has "
+        f"before the holdout, no values, blanks or range with {test.least_rows} rows or more that are, beyond chance, "
+        f"all positive or {percent(test.purity)} so by the lower bound. Rated high if it is sharply bounded and has "
         f"{percent(test.share)} of the positives, {LEAST_LIFT} times its share of negatives; if it has most "
         f"positives and no negative; or if it has {percent(2 * test.share)} of them, {DOMINANT_LIFT} times its share "
-        "of negatives, for which values and blanks need only be mostly positive"
+        "of negatives, for which values and blanks need only be mostly positive. In calibration and the holdout, none "
+        f"that is rated high, in a feature whose AUC rose by {LATE_GAIN:g}"
     )
-    return rule.judge(not names and not late, listed([*late.values(), *found], 4) or "none", limit, [*late, *names])
+    none = "none"
+    if late_positives < test.least_rows:
+        none = "none before the holdout; the later rows have too few positives to show one that began late"
+    return rule.judge(not names and not late, listed([*late.values(), *found], 4) or none, limit, [*late, *names])
 
 
 def _combinations(inputs: GateInputs, pockets: dict[str, list[Pocket]], halves: Halves, test: PocketTest) -> Check:
