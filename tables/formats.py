@@ -19,6 +19,7 @@ from ..core import machine
 from ..core.config import ReadConfig
 from ..core.errors import InputError
 from ..core.text import counted, listed, suggestion
+from .arrow import arrow_reader
 from .source import Source, expand, expansion_limit, too_expanded
 from .untyped import pc
 
@@ -63,7 +64,7 @@ def _parquet(files: dict[str, bytes]) -> Sheet:
     tables = []
     for name, content in files.items():
         try:
-            file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+            file = pyarrow.parquet.ParquetFile(arrow_reader(content))
             _require_width(name, file.metadata.num_columns)
             if 4 * file.metadata.num_rows * file.metadata.num_columns > machine.memory():
                 raise InputError(f"{name} has {file.metadata.num_rows:,} rows, more than this machine's memory holds.")

@@ -1,6 +1,5 @@
 """restricted/scores.parquet: the rows and scores from which every score-based figure is derived."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ import pandas as pd
 from ..core.config import RESERVED_COLUMNS, RESERVED_PREFIXES
 from ..core.files import sha256
 from ..core.model_key import ModelKey
+from ..tables.arrow import arrow_reader
 from ..tables.dataset import Dataset, Split
 from .statistics.ranking import Bootstrap, Resampled
 
@@ -56,7 +56,7 @@ class ScoreTable:
 
     @classmethod
     def from_bytes(cls, content: bytes, seed: int) -> "ScoreTable":
-        return cls(pd.read_parquet(io.BytesIO(content)), seed)
+        return cls(pd.read_parquet(arrow_reader(content)), seed)
 
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
