@@ -8,7 +8,7 @@ from pydantic import RootModel
 
 from ..core.errors import InputError
 from ..core.settings import validated
-from ..evidence.dossier import POLICY, SCORES, Dossier
+from ..evidence.dossier import BACKTEST, POLICY, SCORES, Dossier
 from ..evidence.verification import Verification, verify_dossier
 
 
@@ -29,12 +29,14 @@ def verify(
         result = result.replace(faults=[*result.faults, *mismatches], state=None)
     if not recompute or not result.ok:
         return result
-    if SCORES in result.withheld:
-        raise InputError(f"{path} is a copy without {SCORES}, which --recompute needs. Ask for the full dossier.")
+    for name in (name for name in (SCORES, BACKTEST) if name in result.withheld):
+        raise InputError(f"{path} is a copy without {name}, which --recompute needs. Ask for the full dossier.")
     from ..validation.recompute import recompute as derive_again
 
     record = dossier.record
-    found = derive_again(record, *(dossier.read(name) if name in dossier.names else None for name in (SCORES, POLICY)))
+    found = derive_again(
+        record, *(dossier.read(name) if name in dossier.names else None for name in (SCORES, POLICY, BACKTEST))
+    )
     faults = list(found.faults)
     if result.gate_failed != bool(record.blocked):
         faults.append("the attestation and the record disagree on whether a gate failed")

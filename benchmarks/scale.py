@@ -25,7 +25,7 @@ def _write_table(rows: int, setting: Setting) -> None:
 def _widened(method: Any, width: int) -> Any:
     def embed(model: Any, rows: np.ndarray) -> np.ndarray:
         narrow = method(model, rows)
-        return narrow @ np.random.default_rng(0).normal(0, 0.1, (narrow.shape[1], width)).astype(np.float32)
+        return narrow @ np.random.default_rng(0).normal(0, 0.1, (narrow.shape[-1], width)).astype(np.float32)
 
     return embed
 
@@ -35,7 +35,8 @@ def _job(rows: int, setting: Setting) -> dict[str, float]:
 
     for family, width in WIDTHS.items():
         model = import_module(f"riskdossier.pipeline.foundation.{family}").Model
-        model.embed, model.embed_plainly = _widened(model.embed, width), _widened(model.embed_plainly, width)
+        model.embed_by_member = _widened(model.embed_by_member, width)
+        model.embed_plainly = _widened(model.embed_plainly, width)
     config = {
         "model": {"id": "scale"},
         "data": {"path": setting.folder / f"{rows}.parquet", **ROLES},

@@ -76,7 +76,8 @@ def _tune(ours: bool, table: str, setting: Setting) -> dict[str, float]:
 
     from riskdossier.pipeline.models.design import DesignMatrix
     from riskdossier.pipeline.runtime.blocks import ColumnBlock
-    from riskdossier.pipeline.training.fitting import Recipe, train
+    from riskdossier.pipeline.training.fitting import train
+    from riskdossier.pipeline.training.members import Recipe
 
     dataset, training = _training_data(table, setting)
     split, design = training.split, DesignMatrix(training.schema.encode(dataset.features), "raw")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from ..core.text import duration
 from . import options
 from .terminal import ask_passphrase, progress, say
 
@@ -22,7 +23,7 @@ def _warm_up() -> None:
 
 
 def _conclude(outcome: "RunResult") -> None:
-    from ..report import wording
+    from ..report import beside_verdict, wording
 
     record = outcome.record
     say("", *wording.banners(record), f"Gates: {wording.gates(record)}")
@@ -37,6 +38,7 @@ def _conclude(outcome: "RunResult") -> None:
         say(f"Against {previous.label}: {wording.review_sentence(previous.changes)}")
     say(
         *wording.verdict(record)[: 2 if outcome.passed else 1],
+        *beside_verdict.lines(record),
         f"Report: {outcome.path / 'report.html'} (and report.pdf)",
     )
     raise Exit(0 if outcome.passed else 1)
@@ -98,15 +100,10 @@ def check(config: options.Config) -> None:
     if not (cost := result.cost):
         say("A gate failed.")
         raise Exit(1)
-    time = next(
-        f"{cost.seconds / size:.0f} {unit}"
-        for unit, size in (("hours", 3600), ("minutes", 60), ("seconds", 1))
-        if cost.seconds >= 2 * size
-    )
     disk = f" and {cost.disk / 1e9:.1f} GB of disk" if cost.disk > 1e8 else ""
     say(
-        f"No gate failed. With an empty cache, the run takes about {time} here, in {cost.memory / 1e9:.1f} GB "
-        f"of memory{disk}."
+        f"No gate failed. With an empty cache, the run takes about {duration(cost.seconds)} here, in "
+        f"{cost.memory / 1e9:.1f} GB of memory{disk}."
     )
 
 

@@ -24,13 +24,22 @@ from .text import suggestion
 Family = Literal["tabicl", "tabpfn"]
 Challenger = Literal["logistic", "catboost", "lightgbm", "tabicl", "tabpfn", "stack"]
 StudyName = Literal[
-    "stacking", "disagreement", "engineered-features", "learning-curve", "time-feature", "seeds", "embedding-map"
+    "stacking",
+    "disagreement",
+    "engineered-features",
+    "learning-curve",
+    "time-feature",
+    "seeds",
+    "embedding-map",
+    "reference-recipe",
 ]
 FAMILIES: tuple[Family, ...] = ("tabicl", "tabpfn")
 ALL_HISTORY = "raw-all-history"
+RAW_ARMS = (ALL_HISTORY, "raw")
+"""On a tie the first is taken, which has the most rows."""
 # Columns of restricted/scores.parquet that are not models.
 RESERVED_COLUMNS = ("row", "window", "label", "weight", "time", "amount")
-RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/")
+RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/", "member/")
 
 Line = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
@@ -184,6 +193,7 @@ class Config(Settings):
     challengers: Several[Challenger] = ()
     studies: Several[StudyName] = ()
     comparison: ComparisonConfig = Field(default_factory=ComparisonConfig)
+    backtest: bool = True
     threshold: ThresholdPlan = Field(default_factory=ThresholdPlan)
     policy: Location | None = None
     lock: Location | None = None
@@ -236,6 +246,8 @@ class Config(Settings):
             settings["compute"]["scheduler"] = public_address(self.compute.scheduler)
         if self.windows.cuts:
             del settings["windows"]["fractions"]
+        if self.backtest:  # so that `diff` sees no change against a record that lacks the key
+            del settings["backtest"]
         return settings
 
     @model_validator(mode="after")
@@ -250,7 +262,7 @@ class Config(Settings):
         for name in {"stack", "stacking", "disagreement"} & {*self.challengers, *self.studies}:
             if not direct:
                 raise ValueError(f"{name} needs a direct scorer: add tabicl or tabpfn to `challengers`")
-        for name in {"engineered-features", "embedding-map"} & set(self.studies):
+        for name in {"engineered-features", "embedding-map", "reference-recipe"} & set(self.studies):
             if not self.families:
                 raise ValueError(f"{name} needs a foundation model: add one to `embeddings`")
         return self

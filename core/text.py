@@ -53,6 +53,11 @@ def counted(number: float, noun: str) -> str:
     return f"{count(number)} {noun if round(number) == 1 else plural(noun)}"
 
 
+def duration(seconds: float) -> str:
+    unit, size = ("hour", 3600) if seconds >= 7200 else ("minute", 60) if seconds >= 120 else ("second", 1)
+    return counted(seconds / size, unit) if seconds >= 1 else "under a second"
+
+
 def listed(names: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, or the first few and how many more."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)

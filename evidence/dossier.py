@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ATTESTATION = "attestation.json"
 EVIDENCE = "evidence.json"
 SCORES = "restricted/scores.parquet"
+BACKTEST = "restricted/backtest.parquet"
 POLICY = "restricted/policy.yml"
 MODELS = "restricted/models/"
 RESTRICTED = "restricted/"

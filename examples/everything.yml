@@ -10,4 +10,4 @@ embeddings:
   tabpfn: {weights: compact, members: 2, context_rows: 1000}
 tuning: {candidates: 16, folds: 5}
 challengers: [logistic, catboost, lightgbm, tabicl, tabpfn, stack]
-studies: [stacking, disagreement, engineered-features, learning-curve, time-feature, seeds, embedding-map]
+studies: [stacking, disagreement, engineered-features, learning-curve, time-feature, seeds, embedding-map, reference-recipe]

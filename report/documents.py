@@ -16,7 +16,7 @@ from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
 from ..evidence.record import Record
 from ..evidence.writing import require_outside
-from . import charts, figures, markdown, wording
+from . import beside_verdict, charts, figures, markdown, wording
 from .own_sections import own_sections
 from .quarto import Quarto, find_quarto
 
@@ -105,9 +105,17 @@ def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
     )
     helpers = {
         name: getattr(text, name)
-        for name in ("count", "counted", "fixed", "interval", "listed", "percent", "plural", "significant")
+        for name in ("count", "counted", "duration", "fixed", "interval", "listed", "percent", "plural", "significant")
     }
-    environment.globals.update(helpers, say=wording, period=periods.period, row=markdown.row, strong=markdown.strong)
+    environment.globals.update(
+        helpers,
+        say=wording,
+        beside=beside_verdict,
+        period=periods.period,
+        moment=periods.moment,
+        row=markdown.row,
+        strong=markdown.strong,
+    )
     environment.globals.update(with_code=markdown.with_code, with_tag=markdown.with_tag)
     environment.filters.update(cell=markdown.cell, align=lambda value: "l" if isinstance(value, str) else "r")
     try:

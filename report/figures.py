@@ -70,9 +70,21 @@ def run_time(record: Record) -> Figure:
     return figure
 
 
-def reliability(record: Record) -> Figure:
+def backtest(record: Record) -> Figure:
+    found = record.backtest
+    assert found and found.pooled and found.earlier
+    shown = {
+        "holdout" if each.holdout else f"period {at}": each.difference
+        for at, each in enumerate(found.periods, 1)
+        if each.difference
+    }
+    shown |= {"pooled, without the holdout": found.earlier.difference, "pooled": found.pooled.difference}
+    return forest(list(shown), list(shown.values()), "The candidate's gain in average precision (dashed: none)")
+
+
+def reliability(record: Record, name: str | None = None) -> Figure:
     assert record.diagnostics
-    calibration = record.models[record.diagnostics.probabilities].calibration
+    calibration = record.models[name or record.diagnostics.probabilities].calibration
     assert calibration
     figure, axes = canvas(2.8, left=1.5, right=1.2)
     predicted = np.maximum([each.predicted for each in calibration.bins], SMALLEST_SHARE)
@@ -168,6 +180,7 @@ FIGURES = {
         at_a_glance,
         precision_recall,
         run_time,
+        backtest,
         reliability,
         base_rate,
         drivers,

@@ -3,7 +3,7 @@
 from ..core.text import visible
 from ..evidence.record import Record
 from ..evidence.verification import Verification
-from . import wording
+from . import beside_verdict, wording
 
 LONGEST_LINE = 900
 TOP_FINDINGS = 5
@@ -16,6 +16,7 @@ def ticket_summary(record: Record, verification: Verification, names: list[str],
         *wording.banners(record),
         f"Gates: {wording.gates(record)}",
         " ".join(wording.verdict(record)),
+        *beside_verdict.lines(record),
         *(f"Finding, {wording.finding(each)}" for each in record.findings[:TOP_FINDINGS]),
     ]
     if more > 0:

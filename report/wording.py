@@ -16,7 +16,7 @@ from ..validation.policy import recorded_policy
 if TYPE_CHECKING:
     from ..evidence.record import Record
     from ..evidence.record.judgements import Changes, Check, Finding, Movement
-    from ..evidence.record.results import Pair, Slice, Threshold
+    from ..evidence.record.results import Diagnostics, Pair, Slice, Threshold
     from ..evidence.verification import Verification
 
 ABSENT = "(none)"
@@ -71,7 +71,7 @@ def verdict(record: Record) -> tuple[str, str]:
     if not (found := record.comparison):
         return (
             f"{name} is {'clearly better than chance' if record.subject.skilled else chance}.",
-            f"{alone} No other model was given.",
+            f"{alone} {'With no incumbent, there is no verdict' if record.tuning else 'No other model was given'}.",
         )
     incumbent = record.models[found.incumbent]
     if not record.subject.skilled and not incumbent.skilled:
@@ -147,15 +147,18 @@ def holdout(record: Record) -> str:
     return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}.{later}"
 
 
-def threshold(record: Record) -> str:
-    assert record.subject
-    found = record.subject.threshold
+def threshold(record: Record, name: str | None = None) -> str:
+    """Of the model under review, or of the named one."""
+    assert record.diagnostics
+    found, rule = record.models[name or record.diagnostics.model].threshold, f"Set for {record.threshold_rule}"
+    if record.threshold_plan.value is not None:
+        rule = "Set for the candidate's alert rate" if name else f"At {record.threshold_rule}"
     daily = f", {significant(found.alerts_per_day)} a day" if found.alerts_per_day else ""
     daily = f" ({percent(found.alert_rate.value)} of rows{daily})"
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
     about, by_weight = ("about ", "by weight ") if record.data.weighted else ("", "")
     return (
-        f"{'Set for' if record.threshold_plan.value is None else 'At'} {record.threshold_rule}, it raised "
+        f"{rule}, it raised "
         f"{about}{counted(found.alerts, 'alert')}{daily}, "
         f"with precision {interval(found.precision, form=percent)}. It caught {count(found.caught)} of "
         f"{count(record.windows['holdout'].positives)}: recall {by_weight}"
@@ -183,12 +186,13 @@ def cut(record: Record, name: str) -> str:
     return f"{'at most' if record.is_reversed(name) else 'at least'} {_score(record.own_threshold(name))}"
 
 
-def probabilities(record: Record) -> str:
-    """Whether scores may be read as probabilities."""
-    assert record.subject and record.diagnostics
-    if found := record.subject.calibration:
+def probabilities(record: Record, diagnostics: Diagnostics | None = None) -> str:
+    """Whether scores may be read as probabilities: those of the model under review, or of the one diagnosed."""
+    diagnostics = diagnostics or record.diagnostics
+    assert diagnostics
+    if found := record.models[diagnostics.model].calibration:
         return f"{READINGS[found.reading]}: {found.reason}."
-    mapped = record.models[record.diagnostics.probabilities].calibration
+    mapped = record.models[diagnostics.probabilities].calibration
     assert mapped
     return f"No: they are on another scale. Once calibrated, {READINGS[mapped.reading].lower()}: {mapped.reason}."
 

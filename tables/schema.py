@@ -11,8 +11,9 @@ from .formats import name_key
 from .frames import FrameReader
 
 MAX_CATEGORIES = 250
+BLANK_SHARE = 0.01
 Categories = list[str | None]
-"""In the order of their codes, from the commonest down. None is a blank."""
+"""In the order of their codes. None is a blank, where blanks are common. Otherwise a blank has no code, and is NaN."""
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,23 @@ class FeatureSchema:
     read: ReadConfig
 
     @classmethod
-    def fit(cls, features: pd.DataFrame, read: ReadConfig) -> "FeatureSchema":
-        """A category's code is its rank by frequency in these rows. The rare and the new share the next code."""
+    def fit(cls, features: pd.DataFrame, read: ReadConfig, ranked_on: int | None = None) -> "FeatureSchema":
+        """Categories go by frequency in the first `ranked_on` rows, and later ones follow as they appear.
+
+        So no code depends on rows after those. The rare and the new share the next code.
+        """
         columns: dict[str, Categories | None] = {}
         for name, column in features.items():
             columns[str(name)] = None
             if isinstance(column.array, pd.Categorical):
                 keys = [None, *map(name_key, column.array.categories)]
-                counts = np.bincount(column.array.codes.astype(np.int64) + 1, minlength=len(keys))
-                commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-                columns[str(name)] = [keys[at] for at in commonest if counts[at]]
+                codes = column.array.codes.astype(np.int64) + 1
+                seen, counts = pd.unique(codes), np.bincount(codes[:ranked_on], minlength=len(keys))
+                if counts[0] < BLANK_SHARE * counts.sum() or not counts[0]:
+                    seen = seen[seen != 0]
+                columns[str(name)] = [
+                    keys[at] for at in seen[np.argsort(-counts[seen], kind="stable")][:MAX_CATEGORIES]
+                ]
         return cls(columns, read)
 
     @property
@@ -56,8 +64,8 @@ def _codes(values: pd.Categorical, known: Categories) -> np.ndarray:
     exact = {key: code for code, key in enumerate(known)}
     # A column of whole-number codes is written 7 by one program and 7.0 by another, or when it has a blank.
     whole = {_whole_number(key): code for key, code in reversed(exact.items())}
-    keys = [*map(name_key, values.categories), None]
-    return np.array([exact.get(key, whole.get(_whole_number(key), len(known))) for key in keys])[values.codes]
+    codes = [exact.get(key, whole.get(_whole_number(key), len(known))) for key in map(name_key, values.categories)]
+    return np.array([*codes, exact.get(None, np.nan)])[values.codes]
 
 
 def _whole_number(key: str | None) -> str | None:

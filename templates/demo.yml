@@ -16,9 +16,9 @@ data:
   segments: [channel, region]
   label_delay: 2d
 embeddings:
-  tabicl: {weights: compact, members: 1, context_rows: 1000}
-  tabpfn: {weights: compact, members: 1, context_rows: 400}
-tuning: {candidates: 8, folds: 3}
+  tabicl: {weights: compact, members: 4, context_rows: 1000}
+  tabpfn: {weights: compact, members: 2, context_rows: 400}
+tuning: {candidates: 16, folds: 3}
 prose:
   purpose: Rank card payments so that analysts review the likeliest frauds first.
   assumptions: [Every fraud is reported within two days.]

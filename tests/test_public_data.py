@@ -68,8 +68,4 @@ def test_bank_marketing_is_sent_back():
     ]
     headline, detail = wording.verdict(record)
     assert record.subject.holdout.roc_auc.low > 0.5 and record.subject.holdout.roc_auc.high < 0.7
-    assert (
-        "below the policy's floor" in headline
-        and "neither is preferred" in detail
-        and record.comparison.verdict == "inconclusive"
-    )
+    assert "below the policy's floor" in headline and "no verdict" in detail and record.comparison is None

@@ -13,7 +13,7 @@ from ..core.model_key import ModelKey
 from ..core.periods import Clock
 from ..evidence.record import Assessment
 from ..evidence.record.base import RecordPart
-from ..evidence.record.inputs import CheckpointFacts
+from ..evidence.record.inputs import CheckpointFacts, TuningResult
 from ..evidence.record.judgements import Check
 from ..evidence.record.results import Study
 from ..tables.dataset import Dataset, Split
@@ -43,6 +43,7 @@ class EvaluationPlan:
     clock: Clock
     features: Sequence[str]
     checkpoints: Mapping[str, CheckpointFacts]
+    tuning: Mapping[str, TuningResult]
 
 
 class StudyScores(Protocol):
@@ -63,10 +64,10 @@ class RunContext:
     score_maps: Mapping[ModelKey, ScoreMap]
     holdout: pd.DataFrame
     """The raw rows that the models were given."""
-    rescore: Callable[[pd.DataFrame, str], np.ndarray] | None
-    """The candidate's output for other rows, shown as a stage with this label. None for a supplied score."""
-    score_shuffled: Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None
-    """The same for the holdout, with each of the candidate's inputs shuffled in turn."""
+    rescore: Mapping[ModelKey, Callable[[pd.DataFrame, str], np.ndarray] | None]
+    """A model's output for other rows, shown as a stage with this label. None for a supplied score."""
+    score_shuffled: Mapping[ModelKey, Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None]
+    """The same for the holdout, with each of the model's inputs shuffled in turn."""
     studies: Sequence[StudyScores]
 
 
@@ -75,6 +76,7 @@ class AnalysisInputs:
     plan: EvaluationPlan
     scores: ScoreTable
     operating_points: Mapping[ModelKey, OperatingPoint]
+    backtest: ScoreTable | None = None
     context: RunContext | None = None
     results: dict[str, Any] = field(default_factory=dict)
     """Those that are known so far, by the analysis's id."""
@@ -119,7 +121,7 @@ class Analysis(Generic[R]):
     """One for each criterion that `judge` may give."""
     judge: Callable[[R, AnalysisInputs], Iterable[Check]] = lambda *_: ()
     result_type: type[RecordPart] | None = None
-    """The record keeps such a result in `results`, under the id."""
+    """The record keeps such a result in `results`, under the id. None, for "does not apply", is left out."""
     read: Callable[[Assessment], R] | None = None
     """For a result that has its own place in the record instead: how to get it back."""
     section: str | None = None

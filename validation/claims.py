@@ -10,7 +10,7 @@ FINDINGS = AnalysisUsed(id="findings", version=1, criteria=[])
 """Raise it when the same checks and policy would give other findings, ratings or waivers."""
 DEFAULT_POLICY = AnalysisUsed(id="default-policy", version=1, criteria=[])
 """Raise it when a value in the default policy changes."""
-ROLES = AnalysisUsed(id="roles", version=1, criteria=[])
+ROLES = AnalysisUsed(id="roles", version=2, criteria=[])
 """Raise it when the same config and tuning would give another candidate or incumbent."""
 OTHER_METHODS = (GATES, FINDINGS, DEFAULT_POLICY, ROLES)
 

@@ -14,16 +14,13 @@ from .analyses import (
     calibration,
     comparison,
     drivers,
-    entities,
     feature_drift,
-    periods,
     queue,
     ranking,
-    score_drift,
-    segments,
     stress,
     studies,
 )  # fmt: skip
+from .analyses._diagnostics import diagnostics
 from .analysis import Analysis, AnalysisInputs
 
 
@@ -51,7 +48,7 @@ def evaluate(inputs: AnalysisInputs, analyses: Sequence[Analysis] = ANALYSES) ->
         models=_model_results(inputs),
         comparison=comparisons.planned,
         exploratory=comparisons.exploratory,
-        diagnostics=_diagnostics(inputs),
+        diagnostics=diagnostics(inputs),
         drift=Drift(
             features=inputs.result(feature_drift.ANALYSIS),
             rate_before=rates.before,
@@ -61,7 +58,11 @@ def evaluate(inputs: AnalysisInputs, analyses: Sequence[Analysis] = ANALYSES) ->
         drivers=inputs.result(drivers.ANALYSIS),
         stress=inputs.result(stress.ANALYSIS),
         studies=inputs.result(studies.ANALYSIS),
-        results={each.id: inputs.result(each).model_dump(mode="json") for each in analyses if each.result_type},
+        results={
+            each.id: result.model_dump(mode="json")
+            for each in analyses
+            if each.result_type and (result := inputs.result(each))
+        },
         criteria=[check for each in analyses for check in each.criteria(inputs)],
         analyses=[
             AnalysisUsed(
@@ -93,17 +94,3 @@ def _model_results(inputs: AnalysisInputs) -> dict[str, ModelResult]:
         )
         for key in inputs.scores.models
     }
-
-
-def _diagnostics(inputs: AnalysisInputs) -> Diagnostics:
-    drift = inputs.result(score_drift.ANALYSIS)
-    return Diagnostics(
-        model=str(inputs.candidate),
-        probabilities=str(calibration.probability_view(inputs)),
-        resampled_by=inputs.scores.entities,
-        score_psi=drift.psi,
-        score_drift_beyond_noise=drift.beyond_noise,
-        periods=inputs.result(periods.ANALYSIS),
-        segments=inputs.result(segments.ANALYSIS),
-        entities=inputs.result(entities.ANALYSIS),
-    )

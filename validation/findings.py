@@ -3,26 +3,36 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from ..core.config import RAW_ARMS
 from ..evidence.record import Assessment
 from ..evidence.record.base import SEVERITIES
 from ..evidence.record.judgements import AppliedWaiver, Check, Finding
 from .policy import Policy
 
-# What was wrong with a checkpoint or an expectation that a finished run does not have went away with it.
-GONE_WITH_THEIR_SUBJECT = ("weights.", "expectations.")
+# What was wrong with a checkpoint, an embedding or an expectation that a finished run does not have went away with it.
+GONE_WITH_THEIR_SUBJECT = ("weights.", "expectations.", "performance.embeddings", "environment.members")
+OF_THE_COMPARISON = ("performance.comparison", "performance.backtest")
 # A finding's evidence does not repeat a limit that says only "this must never happen".
 SELF_EVIDENT_LIMITS = ("", "none", "no exception")
 
 
 def findings(
-    gates: Sequence[Check], criteria: Sequence[Check], policy: Policy, today: date, previous: Assessment | None = None
+    gates: Sequence[Check],
+    criteria: Sequence[Check],
+    policy: Policy,
+    today: date,
+    previous: Assessment | None = None,
+    under_review: str | None = None,
 ) -> list[Finding]:
     """Open before waived, then by severity. A finding that this run could not assess again is carried forward."""
     blocking = {check.id for check in gates if check.blocks}
     raised = [_finding(check) for check in (*gates, *criteria) if check.status not in ("passed", "not_assessed")]
     since = {}
     if previous:
-        raised += _carried(previous, assessed([*gates, *criteria]), finished=not blocking)
+        settled = assessed([*gates, *criteria])
+        if previous.comparison and {previous.comparison.incumbent, under_review} <= set(RAW_ARMS):
+            settled.update(OF_THE_COMPARISON)  # the raw arm was kept, as those findings advise
+        raised += _carried(previous, settled, finished=not blocking)
         since = {finding.id: finding.since or previous.model.label for finding in previous.findings}
     rated = [
         (finding.replace(waiver=None) if finding.id in blocking else under_policy(finding, policy, today)).replace(

@@ -9,7 +9,13 @@ from .policy_file import LoadedPolicy
 from .suite import check_ids
 
 # Gates that only some runs have, or that run after training.
-LATER_GATES = (schema.EMBEDDINGS, environment.FAST_PATH, environment.DEVICE, time_order.CALIBRATION)
+LATER_GATES = (
+    schema.EMBEDDINGS,
+    environment.FAST_PATH,
+    environment.MEMBERS,
+    environment.DEVICE,
+    time_order.CALIBRATION,
+)
 
 
 def require_known_ids(policy: LoadedPolicy) -> None:

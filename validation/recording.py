@@ -51,6 +51,7 @@ def build_record(
     """`scores` is the score table's file, which pairs this run's rows with those of `previous`."""
     config, dataset, split = inputs.config, inputs.dataset, inputs.split
     earlier = previous.record if previous else None
+    under_review = evaluation.diagnostics.model if evaluation.diagnostics else None
     assessment = Assessment(
         format=FORMAT,
         run=run,
@@ -77,7 +78,7 @@ def build_record(
         results=evaluation.results,
         analyses=[*OTHER_METHODS, *evaluation.analyses],
         criteria=evaluation.criteria,
-        findings=findings(gates, evaluation.criteria, inputs.policy.rules, run.started.date(), earlier),
+        findings=findings(gates, evaluation.criteria, inputs.policy.rules, run.started.date(), earlier, under_review),
     )
     link = None
     if previous:

@@ -1,9 +1,9 @@
 """Which model is under review, and what it is compared with. No holdout figure is at hand here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ..core.config import ALL_HISTORY, Config
+from ..core.config import RAW_ARMS, Config
 from ..core.model_key import ModelKey
 from ..evidence.record.inputs import TuningResult
 
@@ -17,18 +17,29 @@ class Roles:
     """How the candidate was chosen, for the report."""
 
 
+def embedding_arms(config: Config) -> list[str]:
+    return [name for name, families in config.arms.items() if families]
+
+
+def best_on_folds(names: Iterable[str], tuning: Mapping[str, TuningResult]) -> str:
+    return max(names, key=lambda name: tuning[name].score)
+
+
 def choose_roles(config: Config, tuning: Mapping[str, TuningResult]) -> Roles:
     candidate, incumbent, supplied = config.comparison.candidate, config.comparison.incumbent, list(config.scores)
     if not incumbent and (config.train or len(supplied) > 1):
-        rivals = [*supplied, ALL_HISTORY, "raw"] if config.train else supplied
-        incumbent = next(name for name in rivals if name != candidate)
+        incumbent = next((name for name in supplied if name != candidate), None)
     if candidate:
         chosen = "declared in the config"
     elif config.train:
-        candidate = max((name for name in config.arms if name != incumbent), key=lambda name: tuning[name].score)
+        arms = [name for name in embedding_arms(config) if name != incumbent]
+        candidate = best_on_folds(arms or [name for name in RAW_ARMS if name != incumbent], tuning)
         chosen = "chosen on the tuning folds, before the holdout was read"
     elif others := [name for name in supplied if name != incumbent]:
         candidate, chosen = others[-1], "the last of the supplied scores"
     else:
         candidate, incumbent, chosen = supplied[0], None, "the only score"
+    # One raw arm is no incumbent for the other: they are one learner, on more or fewer rows.
+    if not incumbent and config.train and candidate not in RAW_ARMS:
+        incumbent = best_on_folds(RAW_ARMS, tuning)
     return Roles(ModelKey(candidate), ModelKey(incumbent) if incumbent else None, chosen)

@@ -1,7 +1,7 @@
 """restricted/scores.parquet: the rows and scores from which every score-based figure is derived."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..core.model_key import ModelKey
 from ..tables.arrow import arrow_reader
 from ..tables.dataset import Dataset, Split
 from .statistics.ranking import Bootstrap, Resampled
+from .statistics.training_luck import DRAWS, TrainingLuck, leave_one_out, training_luck
 
 HISTORIES = ("new", "seen before, never positive", "positive before")
 
@@ -24,6 +25,7 @@ class ScoreTable:
     frame: pd.DataFrame
     seed: int
     _rankings: dict[ModelKey, tuple[Resampled, Resampled]] = field(default_factory=dict, init=False)
+    _luck: dict[ModelKey, TrainingLuck] = field(default_factory=dict, init=False)
 
     @classmethod
     def blank(cls, dataset: Dataset, split: Split, seed: int) -> "ScoreTable":
@@ -45,8 +47,7 @@ class ScoreTable:
             columns[f"segment/{name}"] = values[rows].remove_unused_categories()
         earlier = slice(0, split.calibration.stop)
         for name, hashes in dataset.entities.items():
-            # A row with a blank entity stands alone.
-            codes = pd.factorize(np.where(hashes == 0, np.arange(len(hashes), dtype=np.uint64), hashes))[0]
+            codes = entity_codes(hashes)
             history = np.zeros(codes.max() + 1, np.int8)
             history[codes[earlier]] = 1
             history[codes[earlier][dataset.positive[earlier]]] = 2
@@ -68,6 +69,20 @@ class ScoreTable:
             | {f"aside/{name}": rows for name, rows in aside.items() if rows.any()}
         )
         return ScoreTable(pd.concat([self.frame, columns], axis=1), self.seed)
+
+    def with_members(self, by_model: Mapping[str, np.ndarray]) -> "ScoreTable":
+        """Each bag's log-odds on the holdout, `(members, rows)`."""
+        columns = {
+            f"member/{name}/{at}": np.r_[np.full(self.first_holdout, np.nan, np.float32), member]
+            for name, by_member in by_model.items()
+            for at, member in enumerate(by_member, 1)
+        }
+        return ScoreTable(pd.concat([self.frame, pd.DataFrame(columns)], axis=1), self.seed) if columns else self
+
+    def members(self, key: ModelKey) -> np.ndarray:
+        """Log-odds on the holdout, `(members, rows)`. Empty for a model that is no bag."""
+        prefix = f"member/{key}/"
+        return np.array([self.holdout(prefix + number) for number in self.under(prefix)])
 
     @property
     def models(self) -> list[ModelKey]:
@@ -108,6 +123,10 @@ class ScoreTable:
         return Bootstrap(self.holdout("label") == 1, self.holdout("weight"), clusterings, self.seed)
 
     @cached_property
+    def short_bootstrap(self) -> Bootstrap:
+        return replace(self.bootstrap, size=DRAWS)
+
+    @cached_property
     def prevalence(self) -> float:
         """In the holdout, by weight."""
         return float(np.average(self.bootstrap.positive, weights=self.bootstrap.weight))
@@ -117,6 +136,20 @@ class ScoreTable:
         if key not in self._rankings:
             self._rankings[key] = self.bootstrap.rank(self.holdout(key))
         return self._rankings[key]
+
+    def luck(self, *keys: ModelKey) -> list[TrainingLuck]:
+        """Of training, in holdout average precision, for each of these that is a bag."""
+        for key in keys:
+            if key not in self._luck and len(by_member := self.members(key)):
+                self._luck[key] = training_luck(
+                    [self.short_bootstrap.rank(each)[0] for each in leave_one_out(by_member)]
+                )
+        return [self._luck[key] for key in keys if key in self._luck]
+
+
+def entity_codes(hashes: np.ndarray) -> np.ndarray:
+    """A row with a blank entity stands alone."""
+    return pd.factorize(np.where(hashes == 0, np.arange(len(hashes), dtype=np.uint64), hashes))[0]
 
 
 def rows_digest(*columns: np.ndarray) -> str:

@@ -11,7 +11,7 @@ from importlib import metadata
 from ...core import machine
 from ...core.config import Config
 from ...core.progress import Progress
-from ...evidence.dossier import MODELS, POLICY, SCORES, Dossier
+from ...evidence.dossier import BACKTEST, MODELS, POLICY, SCORES, Dossier
 from ...evidence.record import Record
 from ...evidence.record.inputs import Environment, Run, Stage
 from ...evidence.record.judgements import Check
@@ -24,7 +24,6 @@ from ...validation.evaluation import Evaluation
 from ...validation.gates.environment import check_devices
 from ...validation.policy_file import LoadedPolicy
 from ...validation.recording import TrainingFacts, build_record
-from ...validation.roles import choose_roles
 from .artifacts import freeze_models
 from .inputs import RunInputs, load_and_gate
 from .judging import judge_models
@@ -57,7 +56,7 @@ def gather_evidence(
     inputs, gates = load_and_gate(config, policy, progress)
     commit, dirty = machine.git_state(config.folder)
     if any(check.blocks for check in gates):
-        runner, modelling = TaskRunner(), _Modelling(no_training(inputs).facts)
+        runner, modelling = TaskRunner(), _Modelling(TrainingFacts(inputs.checkpoints, [], {}))
     else:
         require_room(inputs.workload)
         with closing(_compute(inputs)) as compute:
@@ -104,11 +103,12 @@ def _model(inputs: RunInputs, runner: TaskRunner) -> _Modelling:
     training = train_models(inputs, runner) if config.train else no_training(inputs)
     seconds = {name: round(model.seconds, 3) for name, model in training.models.items()}
     evaluation, files = Evaluation(), {}
-    if not any(check.blocks for check in training.checks):
-        roles = choose_roles(config, training.facts.tuning)
+    if roles := training.roles:
         frozen = freeze_models(inputs, training.models, roles.candidate)
-        scores, evaluation = judge_models(inputs, training, frozen, roles, runner)
-        files = {SCORES: scores.to_bytes()} | {MODELS + name: content for name, content in frozen.files.items()}
+        judged, evaluation = judge_models(inputs, training, frozen, roles, runner)
+        files = {SCORES: judged.scores.to_bytes()} | {MODELS + name: content for name, content in frozen.files.items()}
+        if judged.backtest:
+            files[BACKTEST] = judged.backtest.to_bytes()
         if inputs.policy.content:
             files[POLICY] = inputs.policy.content
     used = {each.label: each.device for each in runner.accounts if each.device and not each.cpu_only}

@@ -12,6 +12,7 @@ from ...pipeline.models.learner_scorer import LearnerScorer
 from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.runtime.runner import TaskRunner
 from ...validation.analysis import AnalysisInputs, EvaluationPlan, RunContext, Shuffles
+from ...validation.backtest_table import ScoredPeriod, backtest_table
 from ...validation.evaluation import Evaluation, evaluate
 from ...validation.roles import Roles
 from ...validation.score_table import ScoreTable
@@ -22,7 +23,7 @@ from .training import Training
 
 def judge_models(
     inputs: RunInputs, training: Training, frozen: FrozenModels, roles: Roles, runner: TaskRunner
-) -> tuple[ScoreTable, Evaluation]:
+) -> tuple[AnalysisInputs, Evaluation]:
     """The models are loaded from the bytes that the dossier will hold, so what is judged is what was saved."""
     config, dataset, split = inputs.config, inputs.dataset, inputs.split
     reader = ModelReader(frozen.files.__getitem__, runner, inputs.checkpoint_files)
@@ -33,6 +34,9 @@ def judge_models(
         {key: artifacts[key].score_map(output) for key, output in outputs.items()},
         {name: scale.set_aside(dataset.scores[name][split.judged]) for name, scale in inputs.scales.items()},
     )
+    with runner.stage("Scoring the holdout"):
+        bags = {name: model.fit.by_member(holdout) for name, model in training.models.items() if model.fit.members}
+    scores = scores.with_members(bags)
 
     plan = EvaluationPlan(
         config=config,
@@ -41,6 +45,7 @@ def judge_models(
         clock=dataset.clock,
         features=[str(name) for name in dataset.features],
         checkpoints=training.facts.checkpoints,
+        tuning=training.facts.tuning,
     )
     candidate = artifacts[roles.candidate]
     context = RunContext(
@@ -50,15 +55,25 @@ def judge_models(
         outputs=outputs,
         score_maps={key: each.score_map for key, each in artifacts.items()},
         holdout=holdout,
-        rescore=_rescoring(candidate.scorer, runner),
-        score_shuffled=_shuffling(candidate.scorer, holdout, runner),
+        rescore={key: _rescoring(each.scorer, runner) for key, each in artifacts.items()},
+        score_shuffled={key: _shuffling(each.scorer, holdout, runner) for key, each in artifacts.items()},
         studies=training.studies,
     )
     points = {key: each.operating_point for key, each in artifacts.items()}
     runner.progress("Judging the scores", 0, 1)
-    evaluation = evaluate(AnalysisInputs(plan, scores, points, context))
+    judged = AnalysisInputs(plan, scores, points, _backtest(inputs, training.backtest, scores), context)
+    evaluation = evaluate(judged)
     runner.progress("Judging the scores", 1, 1)
-    return scores, evaluation
+    return judged, evaluation
+
+
+def _backtest(inputs: RunInputs, earlier: list[ScoredPeriod], scores: ScoreTable) -> ScoreTable | None:
+    if not earlier:
+        return None
+    by_member = {key: scores.members(key) for key in earlier[0].by_member}
+    by_member |= {key: scores.holdout(key)[np.newaxis] for key, each in by_member.items() if not len(each)}
+    holdout = ScoredPeriod(inputs.split.holdout, inputs.split.validation.stop, by_member)
+    return backtest_table(inputs.dataset, [*earlier, holdout], inputs.config.seed)
 
 
 def _outputs(

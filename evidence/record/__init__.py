@@ -1,7 +1,7 @@
 """The evidence record. Pure functions fill it; templates and figures only display it."""
 
 import json
-from typing import Final, Literal
+from typing import Final, Literal, TypeVar
 
 from pydantic import JsonValue
 
@@ -11,10 +11,11 @@ from ...core.model_key import ModelKey
 from ...core.settings import read_stored
 from .base import RecordPart
 from .inputs import CheckpointFacts, DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, TuningResult, Window
-from .judgements import AnalysisUsed, Check, Finding, Previous, Shortcoming
-from .results import Comparison, Diagnostics, ModelResult, Pair, Probe, Study
+from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous, Shortcoming
+from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
 FORMAT: Final = 1
+Part = TypeVar("Part", bound=RecordPart)
 
 
 class ModelCard(RecordPart):
@@ -80,6 +81,21 @@ class Assessment(RecordPart):
     def subject(self) -> ModelResult | None:
         """The model under review: the candidate, or a lone score."""
         return self.models[self.diagnostics.model] if self.diagnostics else None
+
+    @property
+    def embedding_gain(self) -> EmbeddingGain | None:
+        return self._result("embeddings", EmbeddingGain)
+
+    @property
+    def backtest(self) -> Backtest | None:
+        return self._result("backtest", Backtest)
+
+    @property
+    def incumbent_review(self) -> IncumbentReview | None:
+        return self._result("incumbent", IncumbentReview)
+
+    def _result(self, name: str, kind: type[Part]) -> Part | None:
+        return read_stored(kind, self.results[name], f"the dossier's {name} result") if name in self.results else None
 
     @property
     def threshold_plan(self) -> ThresholdPlan:

@@ -73,6 +73,8 @@ class Sample(RecordPart):
     rows: int
     positives: int
     reweighted: bool
+    draws: int = 1
+    """One for each member of a bag. `rows` and `positives` are those of the first."""
 
 
 class Fold(RecordPart):
@@ -90,8 +92,11 @@ class TuningResult(RecordPart):
     candidates: int
     fits: int
     fold_scores: list[float]
-    """The winner's average precision on each valid fold."""
+    """The average precision of the bag's settings together, on each valid fold."""
     parameters: dict[str, float]
+    """The best settings."""
+    bag: list[dict[str, float]] = []
+    """Each member's settings, the best first. Empty for a single model."""
 
     @property
     def score(self) -> float:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .base import Digest, Estimate, RecordPart, Severity
-from .results import Threshold
+from .results import Diagnostics, Probe, Threshold
 
 Status = Literal["passed", "warning", "failed", "not_assessed", "errored"]
 
@@ -63,6 +63,19 @@ class Finding(RecordPart):
     @property
     def waived(self) -> bool:
         return bool(self.waiver and self.waiver.in_force)
+
+
+class IncumbentProbes(RecordPart):
+    drivers: list[Probe]
+    stress: list[Probe]
+
+
+class IncumbentReview(RecordPart):
+    """The incumbent under the candidate's criteria, where the candidate did not win. No waiver applies to it."""
+
+    diagnostics: Diagnostics
+    criteria: list[Check]
+    findings: list[Finding]
 
 
 class Shortcoming(RecordPart):

@@ -91,6 +91,8 @@ class Pair(RecordPart):
     incumbent: str
     difference: Estimate
     verdict: Verdict
+    training_error: float | None = None
+    """The standard error that the luck of training adds to the interval. Null where neither model is a bag of ours."""
 
 
 class Comparison(Pair):
@@ -99,6 +101,52 @@ class Comparison(Pair):
     minimum_gain: float
     detectable_gain: float
     """The true gain that this holdout would detect four times in five."""
+
+
+class EmbeddingGain(RecordPart):
+    """Did the embeddings help?"""
+
+    over_best_raw: Pair
+    """The embedding arm against the raw arm that did best on the tuning folds."""
+    over_other_raw: Pair
+
+
+class BacktestPeriod(RecordPart):
+    """Its figures are null if it has too few positives to be judged."""
+
+    start: float
+    end: float
+    trained_until: float
+    """The time of the last row that a fit or a choice of settings used."""
+    holdout: bool
+    rows: int
+    positives: int
+    candidate: float | None = None
+    """Average precision."""
+    incumbent: float | None = None
+    difference: Estimate | None = None
+
+
+class PooledGain(RecordPart):
+    """The mean of some periods' differences, weighted by their positives."""
+
+    periods: int
+    positives: int
+    difference: Estimate
+    training_error: float
+    detectable_gain: float
+
+
+class Backtest(RecordPart):
+    """The candidate against the incumbent, fitted again at each origin. With no earlier period, it has no figures."""
+
+    periods: list[BacktestPeriod] = []
+    pooled: PooledGain | None = None
+    earlier: PooledGain | None = None
+    """Without the holdout."""
+    verdict: Verdict | None = None
+    agrees: bool | None = None
+    """With the holdout's verdict."""
 
 
 class Slice(RecordPart):

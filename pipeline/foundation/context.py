@@ -16,25 +16,39 @@ from ...core.errors import InputError
 
 SELF_CHECK_CONTEXT = 600
 SELF_CHECK_ROWS = 32
+SELF_CHECK_MEMBERS = 3
+"""TabICL's first two differ only in their normalisation."""
 
 
-class Model(Protocol):
+class FoundationModel(Protocol):
     """What each family's module provides, as its class `Model`."""
 
     members: int
     device: str
 
-    def embed(self, rows: np.ndarray) -> np.ndarray:
-        """The members' mean embedding, by the fast path."""
+    def embed_by_member(self, rows: np.ndarray) -> np.ndarray:
+        """`(rows, members, width)`, by the fast path."""
         ...
 
+    def embed(self, rows: np.ndarray) -> np.ndarray:
+        """The members' mean embedding."""
+        return self.embed_by_member(rows).mean(1)
+
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
-        """The same by the library's own path, which computes the context again."""
+        """`embed_by_member` by the library's own path, which computes the context again."""
         ...
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         """Each member's log-odds: one column a member."""
         ...
+
+
+@dataclass(frozen=True)
+class SelfCheck:
+    gap: float
+    """The largest difference between the fast path and the library's own."""
+    agreement: float | None
+    """The least cosine between two members' directions from the negatives to the positives. None for one member."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,9 @@ class Context:
     seed: int
     device: str = "cpu"
     float_type: Literal["float32", "float16"] = "float32"
+    shuffle_classes: bool = True
+    """Members swap the class codes, as in the libraries. Their log-odds allow for that, and their embeddings do not."""
+    shuffle_columns: bool = True
 
     @cached_property
     def varying(self) -> np.ndarray:
@@ -66,7 +83,7 @@ class Context:
             raise InputError(f"No feature varies in the context of {self.family}. Widen the context window.")
         return highest > lowest
 
-    def fit(self) -> Model:
+    def fit(self) -> FoundationModel:
         return importlib.import_module(f".{self.family}", __package__).Model(self)
 
     @contextmanager
@@ -77,7 +94,7 @@ class Context:
             path.write_bytes(self.checkpoint.content)
             yield path
 
-    def load(self) -> Model:
+    def load(self) -> FoundationModel:
         """`fit`, with a checkpoint that does not load blamed on its file."""
         try:
             return self.fit()
@@ -95,8 +112,15 @@ class Context:
         rows = np.union1d(rows, [self.positive.argmax(), self.positive.argmin()])
         return replace(self, features=self.features[rows], positive=self.positive[rows])
 
-    def self_check(self) -> float:
-        """The largest gap between the fast path and the library's own, on a part of the context."""
-        small = replace(self.part(SELF_CHECK_CONTEXT), members=min(self.members, 2))
-        model, probe = small.load(), small.features[:SELF_CHECK_ROWS]
-        return float(np.abs(model.embed(probe) - model.embed_plainly(probe)).max())
+    def self_check(self) -> SelfCheck:
+        """On a part of the context, member by member: a mean would hide members that cancel each other."""
+        model = replace(self.part(SELF_CHECK_CONTEXT), members=min(self.members, SELF_CHECK_MEMBERS)).load()
+        positives, negatives = (self.features[rows][:SELF_CHECK_ROWS] for rows in (self.positive, ~self.positive))
+        probe = np.concatenate([positives, negatives])
+        fast = model.embed_by_member(probe)
+        directions = fast[: len(positives)].mean(0) - fast[len(positives) :].mean(0)
+        directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-30)
+        cosines = (directions @ directions.T)[np.triu_indices(len(directions), 1)]
+        return SelfCheck(
+            float(np.abs(fast - model.embed_plainly(probe)).max()), float(cosines.min()) if len(cosines) else None
+        )

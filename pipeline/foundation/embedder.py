@@ -24,6 +24,7 @@ class Embedder(TransformerMixin, BaseEstimator):
     `fit` takes up to `context_rows` rows of each class as the context, and `transform` embeds other rows against it.
     `fit_transform` embeds each training row by a model whose context lacks it, over `folds` stratified folds: a row
     embedded against a context that holds its own label would carry that label to the next step.
+    The members keep one order of the classes, so that their mean keeps the label's signal.
     """
 
     def __init__(
@@ -90,8 +91,9 @@ class Embedder(TransformerMixin, BaseEstimator):
     def _context(self, features: np.ndarray, positive: np.ndarray, rows: np.ndarray) -> Context:
         rows = class_capped_sample(positive, rows, self.context_rows, np.random.default_rng(self.random_state))
         device = devices.local_device(self.device)
+        known = features[rows], positive[rows]
         return Context(
-            self.model, self._checkpoint, features[rows], positive[rows], self.members, self.random_state, device
+            self.model, self._checkpoint, *known, self.members, self.random_state, device, shuffle_classes=False
         )
 
 

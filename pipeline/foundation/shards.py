@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..runtime.blocks import ColumnBlock
 from ..runtime.cache import Arrays, digest
 from ..runtime.compute import Job
 from ..runtime.runner import TaskRunner
-from .context import Context, Model
+from .context import Context, FoundationModel, SelfCheck
 
 SHARD_ROWS = 2048
 
@@ -54,14 +54,21 @@ def member_log_odds(runner: TaskRunner, context: Context, raw: np.ndarray) -> np
     return runner.remembered(digest("log-odds", _context_key(context), raw), work)
 
 
-def fast_path_gap(runner: TaskRunner, context: Context) -> float:
-    """The largest difference between our embeddings and the library's own."""
+def self_check(runner: TaskRunner, context: Context) -> SelfCheck:
     job = _job("self-check", context, _as_it_is, _self_check)
-    return float(dict(runner.map(job, [None]))[0]["gap"])
+    found = dict(runner.map(job, [None]))[0]
+    return SelfCheck(float(found["gap"]), float(found["agreement"]) if "agreement" in found else None)
 
 
 def _context_key(context: Context) -> str:
-    settings = (context.members, context.seed, context.device, context.float_type)
+    settings = (
+        context.members,
+        context.seed,
+        context.device,
+        context.float_type,
+        context.shuffle_classes,
+        context.shuffle_columns,
+    )
     return digest(context.family, context.checkpoint.sha256, context.features, context.positive, settings)
 
 
@@ -79,16 +86,16 @@ def _shards(
         yield starts[at], result
 
 
-def _embed(model: Model, rows: np.ndarray) -> Arrays:
+def _embed(model: FoundationModel, rows: np.ndarray) -> Arrays:
     return {"values": model.embed(rows), "device": model.device, "members": model.members}
 
 
-def _score(model: Model, rows: np.ndarray) -> Arrays:
+def _score(model: FoundationModel, rows: np.ndarray) -> Arrays:
     return {"values": model.margins(rows), "device": model.device}
 
 
 def _self_check(context: Context, _: None) -> Arrays:
-    return {"gap": context.self_check()}
+    return {name: value for name, value in asdict(context.self_check()).items() if value is not None}
 
 
 def _as_it_is(context: Context) -> Context:

@@ -13,7 +13,7 @@ from tabicl._model.kv_cache import KVCache
 from torch import Tensor
 
 from .chunks import in_chunks, side_by_side
-from .context import Context
+from .context import Context, FoundationModel
 
 CHUNK_CELLS = 4096 * 128  # activations of this many floats stay in the CPU's cache
 
@@ -35,12 +35,14 @@ def _as_product(rotate: Callable[[Tensor], Tensor], device: str) -> Callable[[Te
     return lambda heads: torch.einsum("rhpi,ipo->rhpo", heads, matrices(*heads.shape[-2:]))
 
 
-class Model:
+class Model(FoundationModel):
     def __init__(self, context: Context) -> None:
         self.context = context
         with context.checkpoint_file() as path:
             self.library: Any = TabICLClassifier(
                 n_estimators=context.members,
+                class_shuffle_method="shift" if context.shuffle_classes else "none",
+                feat_shuffle_method="latin" if context.shuffle_columns else "none",
                 model_path=path,
                 allow_auto_download=False,
                 device=context.device,
@@ -60,7 +62,7 @@ class Model:
         if rope := self.interactor.tf_row.rope:
             rope.rotate_queries_or_keys = _as_product(rope.rotate_queries_or_keys, self.device)
 
-    def embed(self, rows: np.ndarray) -> np.ndarray:
+    def embed_by_member(self, rows: np.ndarray) -> np.ndarray:
         tables, caches = self._normalised(rows), self._column_caches
 
         def work(chunk: slice) -> np.ndarray:
@@ -68,7 +70,7 @@ class Model:
                 self._row_vectors(self._cells(tables[member.normalisation][chunk, member.columns], cache))
                 for member, cache in zip(self.ensemble, caches, strict=True)
             ]
-            return torch.stack(each).float().mean(0).cpu().numpy()
+            return torch.stack(each, 1).float().cpu().numpy()
 
         return self._in_chunks(work, rows)
 
@@ -77,12 +79,12 @@ class Model:
         settings = self.library.inference_config_
         each = []
         with torch.no_grad():
-            for tables, labels in self.generator.transform(encoded, mode="both").values():
+            for _, (tables, labels) in sorted(self.generator.transform(encoded, mode="both").items()):
                 cells = self.network.col_embedder(
                     self._tensor(tables), self._tensor(labels), mgr_config=settings.COL_CONFIG
                 )
                 each.append(self.network.row_interactor(cells[:, -len(rows) :], mgr_config=settings.ROW_CONFIG))
-        return torch.cat(each).float().mean(0).cpu().numpy()
+        return torch.cat(each).transpose(0, 1).float().cpu().numpy()
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         tables, caches, predictor = self._normalised(rows), self._scoring_caches, self.network.icl_predictor

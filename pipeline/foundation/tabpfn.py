@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from .chunks import in_chunks, inference
-from .context import Context
+from .context import Context, FoundationModel
 
 os.environ.setdefault("TABPFN_NO_BROWSER", "1")  # a login prompt would hang an unattended run
 
@@ -31,12 +31,16 @@ def classifier(context: Context, kind: type[TabPFNClassifier], fit_mode: str) ->
             inference_precision="autocast" if context.float_type == "float16" else torch.float32,
             kv_cache_precision="auto",
             memory_saving_mode=context.device == "cpu" or "auto",  # on a CPU, small pieces are also the faster
-            inference_config={"FINGERPRINT_FEATURE": False},
+            inference_config={
+                "FINGERPRINT_FEATURE": False,
+                "CLASS_SHIFT_METHOD": "shuffle" if context.shuffle_classes else None,
+                "FEATURE_SHIFT_METHOD": "shuffle" if context.shuffle_columns else None,
+            },
             random_state=context.seed,
         ).fit(context.features[:, context.varying], context.positive.astype(int))
 
 
-class Model:
+class Model(FoundationModel):
     def __init__(self, context: Context) -> None:
         self.context = context
         with inference(context):
@@ -44,12 +48,12 @@ class Model:
         self.members = len(self.library.executor_.ensemble_members)
         self.device = str(next(self.library.models_[0].parameters()).device)
 
-    def embed(self, rows: np.ndarray) -> np.ndarray:
-        return self._in_chunks(lambda chunk: _mean_embedding(self.library, chunk), rows)
+    def embed_by_member(self, rows: np.ndarray) -> np.ndarray:
+        return self._in_chunks(lambda chunk: _embeddings(self.library, chunk), rows)
 
     def embed_plainly(self, rows: np.ndarray) -> np.ndarray:
         plain = classifier(self.context, TabPFNClassifier, "fit_preprocessors")
-        return _mean_embedding(plain, rows[:, self.context.varying])
+        return _embeddings(plain, rows[:, self.context.varying])
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         return self._in_chunks(lambda chunk: np.diff(self.library.predict_raw_logits(chunk))[..., 0].T, rows)
@@ -61,6 +65,7 @@ class Model:
         return in_chunks(self.context, lambda at: work(rows[at]), len(rows), cpu_rows=cpu_rows, row_bytes=row_bytes)
 
 
-def _mean_embedding(library: Any, rows: np.ndarray) -> np.ndarray:
+def _embeddings(library: Any, rows: np.ndarray) -> np.ndarray:
     each = library.get_embeddings(rows, data_source="test")
-    return each.reshape(len(each), len(rows), -1).mean(0, dtype=np.float32)  # one row comes back without its axis
+    each = each.reshape(len(each), len(rows), -1)  # one row comes back without its axis
+    return each.transpose(1, 0, 2).astype(np.float32)

@@ -81,7 +81,10 @@ def _load_scorer(entry: manifest.ScorerEntry, schema: FeatureSchema, reader: Mod
     match entry:
         case manifest.LearnerEntry():
             derived = tuple(_derived(each, schema, reader) for each in entry.derived)
-            return LearnerScorer(schema, derived, entry.learner, reader.read(entry.file), entry.file, reader.runner)
+            fills = {schema.names.index(name): value for name, value in entry.fills.items()}
+            return LearnerScorer(
+                schema, fills, derived, entry.learner, reader.read(entry.file), entry.file, reader.runner
+            )
         case manifest.ContextEntry():
             return FoundationScorer(schema, reader.context(entry), reader.runner)
         case manifest.SuppliedEntry():

@@ -45,6 +45,7 @@ class ModelWriter:
             members=context.members,
             seed=context.seed,
             float_type=context.float_type,
+            shuffle_classes=context.shuffle_classes,
         )
 
 
@@ -68,7 +69,8 @@ class ModelReader:
         device, float_type = self.runner.compute.device, self.runner.float_type(entry.float_type)
         with np.load(io.BytesIO(self.read(entry.file)), allow_pickle=False) as rows:
             known = rows["features"], rows["positive"]
-        return Context(entry.family, self._checkpoint(entry), *known, entry.members, entry.seed, device, float_type)
+        settings = entry.members, entry.seed, device, float_type, entry.shuffle_classes
+        return Context(entry.family, self._checkpoint(entry), *known, *settings)
 
     def _checkpoint(self, entry: ContextEntry) -> Checkpoint:
         checkpoint = self.checkpoints.get(entry.family)

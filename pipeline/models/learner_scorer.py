@@ -1,7 +1,7 @@
 """A fitted learner, such as XGBoost, on the raw features and any columns derived from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...tables.schema import FeatureSchema
 from ..runtime.blocks import arrays, chunks
 from ..runtime.cache import Arrays, digest
 from ..runtime.runner import TaskRunner
+from .blanks import Fills
 from .derived import DerivedColumns
 from .design import DesignMatrix
 from .files import ModelWriter
@@ -27,6 +28,7 @@ def device_for(name: LearnerName, runner: TaskRunner) -> str:
 @dataclass(frozen=True)
 class LearnerScorer:
     schema: FeatureSchema
+    fills: Fills
     derived: tuple[DerivedColumns, ...]
     learner: LearnerName
     model: bytes
@@ -35,12 +37,15 @@ class LearnerScorer:
     runner: TaskRunner
 
     def score(self, frame: pd.DataFrame) -> np.ndarray:
-        design = self._design(frame)
+        return self.score_design(self.design(frame))
+
+    def score_design(self, design: DesignMatrix) -> np.ndarray:
         key = digest("predict", self._key, design.identity)
-        return self.runner.once(key, lambda: {"values": self.predict(design, np.arange(len(frame)))})["values"]
+        return self.runner.once(key, lambda: {"values": self.predict(design, np.arange(len(design.raw)))})["values"]
 
     def predict(self, design: DesignMatrix, rows: np.ndarray) -> np.ndarray:
         """Log-odds for sorted rows whose derived columns are at hand."""
+        design = replace(design, fills=self.fills)
         return np.concatenate([self._predict(design.take(part, self._device)) for part in chunks(rows)])
 
     def score_shuffled(
@@ -50,7 +55,7 @@ class LearnerScorer:
 
         A shuffle is some sorted rows of the frame, and a permutation of them. Together they cover the frame.
         """
-        design = self._design(frame)
+        design = self.design(frame)
         names = [*self.schema.names, *(f"{block.name} embedding ({block.width} columns)" for block in design.blocks)]
         groups = [*(slice(at, at + 1) for at in range(len(self.schema.names))), *design.block_columns]
 
@@ -72,11 +77,17 @@ class LearnerScorer:
 
     def save(self, writer: ModelWriter) -> ScorerEntry:
         writer.binary[self.file] = self.model
-        return LearnerEntry(learner=self.learner, file=self.file, derived=[each.save(writer) for each in self.derived])
+        return LearnerEntry(
+            learner=self.learner,
+            file=self.file,
+            derived=[each.save(writer) for each in self.derived],
+            fills={self.schema.names[at]: value for at, value in self.fills.items()},
+        )
 
-    def _design(self, frame: pd.DataFrame) -> DesignMatrix:
+    def design(self, frame: pd.DataFrame) -> DesignMatrix:
         raw = self.schema.encode(frame)
-        return DesignMatrix(raw, digest(raw), tuple(each.block(frame, raw, self.runner) for each in self.derived))
+        blocks = tuple(each.block(frame, raw, self.runner) for each in self.derived)
+        return DesignMatrix(raw, digest(raw), blocks, self.fills)
 
     @cached_property
     def _device(self) -> str:

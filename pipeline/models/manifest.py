@@ -23,6 +23,7 @@ class ContextEntry(RecordPart):
     members: int
     seed: int
     float_type: Literal["float32", "float16"]
+    shuffle_classes: bool = True
 
 
 class InteractionsEntry(RecordPart):
@@ -45,6 +46,8 @@ class LearnerEntry(RecordPart):
     file: str
     derived: list[ColumnsEntry]
     """Appended to the raw features, in this order."""
+    fills: dict[str, float] = {}
+    """What a blank is replaced by, in these features."""
 
 
 class SuppliedEntry(RecordPart):

@@ -16,8 +16,11 @@ from ..foundation.context import Checkpoint
 from ..foundation.shards import SHARD_ROWS
 from ..models.learners import TrainingRows, learner
 from ..training.arms import embedding_context
+from ..training.backtest import MOST_FOLD_ORIGINS
 from ..training.data import TrainingData
-from ..training.tuning import halving_schedule, trial_negatives
+from ..training.fitting import member_negatives
+from ..training.members import DERIVED_A_MEMBER
+from ..training.tuning import bag_size, halving_schedule, trial_negatives
 from . import devices
 from .blocks import CHUNK_ROWS
 from .runner import TaskRunner
@@ -35,6 +38,8 @@ TYPICAL = {
 }
 MEAN_TREES = 550
 LATE_TREES = 0.65  # later trees find fewer splits than the probe's, and cost less
+LATER_FITS = 1.5  # a final fit has more rows than the middle fold
+JOIN_SECONDS = 0.06  # for each member
 PROBE_CONTEXT, PROBE_ROWS, PROBE_FIT_ROWS = 600, 512, 20_000
 REPORT_SECONDS, SECONDS_A_SCORE = 6.0, 1.2e-6
 
@@ -66,7 +71,10 @@ def space(workload: Workload) -> tuple[float, float]:
     width, models = features + derived, 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
     memory = BASE_BYTES[bool(config.families)] + rows * (100 + 12 * features) + len(split.judged) * (200 + 16 * models)
     if config.train:
-        fit_rows = min(split.calibration.stop, config.tuning.fit_rows)
+        a_member = member_negatives(
+            split.calibration.stop, int(workload.dataset.positive.sum()), config.tuning.fit_rows
+        )
+        fit_rows = min(split.calibration.stop, bag_size(config.tuning.candidates) * a_member)
         fold_rows = max(fold.stop - fold.start for fold in split.folds)
         memory += width * max(8 * fit_rows, 6 * fold_rows, 8 * min(CHUNK_ROWS, rows))
     for family in config.families if not config.compute.scheduler else ():
@@ -108,7 +116,11 @@ def estimate(workload: Workload) -> Cost:
         seconds += sum(_embedding_seconds(training, family) for family in config.families)
         widths = [sum(_shape(workload, family)[0] for family in families) for families in config.arms.values()]
         widths += [0] * len(config.challengers)
-        seconds += sum(widths.count(width) * _arm_seconds(training, width) for width in set(widths))
+        arms = {width: _arm_seconds(training, width) for width in set(widths)}
+        seconds += sum(arms[width][0] for width in widths)
+        if config.backtest:  # of an embedding arm, and of a raw one if either has a rival
+            compared = config.families or config.scores or config.comparison.incumbent
+            seconds += sum(arms[width][1] for width in {0, max(widths)}) if compared else 0
     return Cost(seconds, *space(workload))
 
 
@@ -138,29 +150,33 @@ def _embedding_seconds(training: TrainingData, family: Family) -> float:
     )
 
 
-def _arm_seconds(training: TrainingData, derived: int) -> float:
-    """Mixtures of the raw features stand in for embeddings."""
+def _arm_seconds(training: TrainingData, derived: int) -> tuple[float, float]:
+    """To build an arm, and to backtest it. Mixtures of the raw features stand in for embeddings."""
     split, xgboost, tuning = training.split, learner("xgboost"), training.config.tuning
-    mixing = training.random("probe").normal(size=(training.raw.width, derived)).astype(np.float32)
+    mixing = (
+        training.random("probe").normal(size=(training.raw.width, min(derived, DERIVED_A_MEMBER))).astype(np.float32)
+    )
 
-    def a_model(negatives: int, threads: int) -> tuple[float, float]:
-        """Seconds to fit, and to predict one row."""
+    def a_model(negatives: int) -> tuple[float, float]:
+        """Seconds on one core to fit, and to predict one row."""
         rows = training.class_capped_sample("probe", slice(0, split.validation.stop), min(negatives, PROBE_FIT_ROWS))
         raw = training.raw.take(rows)
         features = np.hstack([raw, np.tanh(np.nan_to_num(raw)) @ mixing])
         rows_to_fit = TrainingRows(
-            features, training.positive[rows], training.weight[rows], training.categorical, "cpu", threads, 0
+            features, training.positive[rows], training.weight[rows], training.categorical, "cpu", 1, 0
         )
-        fit, scale = xgboost.prepare(rows_to_fit), MEAN_TREES / TYPICAL["trees"]
-        started = time.perf_counter()
-        model, _ = fit(TYPICAL)
-        seconds, predict = time.perf_counter() - started, xgboost.load(model, "cpu", threads)
+        scale, started = MEAN_TREES / TYPICAL["trees"], time.perf_counter()
+        model, _ = xgboost.fit(rows_to_fit, TYPICAL)
+        seconds, predict = time.perf_counter() - started, xgboost.load(model, "cpu", 1)
         a_row = _timed(lambda: predict(features)) / len(rows)
-        return LATE_TREES * scale * seconds * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale / (1 + derived / 64)
+        return LATE_TREES * scale * seconds * max(negatives / PROBE_FIT_ROWS, 1), a_row * scale
 
     folds = [fold for fold in split.describe_folds(training.positive) if fold.valid]
-    middle = folds[len(folds) // 2]
-    trial, a_row = a_model(trial_negatives(middle.train_rows, middle.train_positives), 1)
-    fits = sum(halving_schedule(tuning.candidates, len(folds)))
-    final, _ = a_model(min(tuning.fit_rows, split.validation.stop - split.train.start), machine.cores())
-    return fits * (trial + a_row * middle.validation_rows) / min(machine.cores(), 8) + 2 * final
+    middle, size = folds[len(folds) // 2], bag_size(tuning.candidates)
+    trial, a_row = a_model(trial_negatives(middle.train_rows, middle.train_positives))
+    member, _ = a_model(member_negatives(middle.train_rows, middle.train_positives, tuning.fit_rows))
+    search = sum(halving_schedule(tuning.candidates, len(folds))) * (trial + a_row * middle.validation_rows)
+    bags = 2 * size * (LATER_FITS * member + a_row * 2 * len(split.judged))
+    backtest = size * (min(len(folds), MOST_FOLD_ORIGINS) + 1) * (member + a_row * middle.validation_rows)
+    cores = min(machine.cores(), 8)
+    return (search + bags) / cores + 2 * size * JOIN_SECONDS, backtest / cores

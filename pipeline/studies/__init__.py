@@ -6,7 +6,7 @@ from ...core.config import StudyName
 from ...validation.analysis import StudyScores
 from ..training.data import TrainingData
 from ..training.fitting import TrainedModel
-from . import disagreement, embedding_map, engineered, learning_curve, seeds, stacking, time_feature
+from . import disagreement, embedding_map, engineered, learning_curve, reference_recipe, seeds, stacking, time_feature
 from .inputs import StudyInputs
 
 STUDIES: dict[StudyName, Callable[[StudyInputs], StudyScores]] = {
@@ -17,6 +17,7 @@ STUDIES: dict[StudyName, Callable[[StudyInputs], StudyScores]] = {
     "time-feature": time_feature.study,
     "seeds": seeds.study,
     "embedding-map": embedding_map.study,
+    "reference-recipe": reference_recipe.study,
 }
 
 

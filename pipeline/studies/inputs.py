@@ -13,7 +13,8 @@ from ..models.derived import DerivedColumns
 from ..models.design import DesignMatrix
 from ..models.scorers import Scorer
 from ..training.data import TrainingData
-from ..training.fitting import Recipe, TrainedModel, train
+from ..training.fitting import TrainedModel, train
+from ..training.members import Recipe
 from ..training.sampling import restoring_weights
 
 IMPORTANCE_ROWS = 500

@@ -19,12 +19,12 @@ def study(inputs: StudyInputs) -> LearningCurve:
 
 def _trained_on(inputs: StudyInputs, span: slice) -> TrainingSize:
     training, arm = inputs.training, inputs.trained[ALL_HISTORY]
-    assert arm.recipe and arm.tuning
+    assert arm.recipe and arm.search
     rows, positives = span.stop - span.start, int(training.positive[span].sum())
     if not FOLD_TRAIN_POSITIVES <= positives < rows:
         return TrainingSize(rows, positives, [], [])
     purpose = f"Learning curve, {rows:,} rows"
-    trees = fit(training, arm.recipe, purpose, span, arm.tuning.parameters, training.config.seed, ALL_HISTORY)
+    trees = fit(training, arm.recipe, purpose, span, arm.search, training.config.seed, ALL_HISTORY)
     contexts = [training.context(each, f"{purpose}, context of {each}", span) for each in training.config.families]
     scorers = [trees.scorer, *(FoundationScorer(training.schema, each, training.runner) for each in contexts)]
     log_odds = [inputs.on_holdout(each) for each in scorers]

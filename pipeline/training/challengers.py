@@ -11,7 +11,8 @@ from ..foundation.shards import shard_count
 from ..models.manifest import LearnerName
 from ..models.scorers import FoundationScorer, StackScorer
 from .data import TrainingData
-from .fitting import Fit, Recipe, TrainedModel, train
+from .fitting import Fit, TrainedModel, train
+from .members import Recipe
 
 STACK_RIDGE = 1.0
 

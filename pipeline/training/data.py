@@ -11,6 +11,7 @@ from ...evidence.record.inputs import Sample
 from ...tables.dataset import Dataset, Split
 from ...tables.schema import FeatureSchema
 from ..foundation.context import Checkpoint, Context
+from ..models.blanks import Fills, fit_fills
 from ..models.design import DesignMatrix
 from ..runtime.cache import Arrays, digest
 from ..runtime.runner import TaskRunner
@@ -18,7 +19,9 @@ from . import sampling
 
 
 def fit_schema(config: Config, dataset: Dataset, split: Split) -> FeatureSchema:
-    return FeatureSchema.fit(dataset.features.iloc[: split.train.stop], config.data.read)
+    """No code that a tuning fold or a backtest's origin trains on depends on later rows."""
+    first_judged = split.folds[0].start if split.folds else None
+    return FeatureSchema.fit(dataset.features.iloc[: split.train.stop], config.data.read, first_judged)
 
 
 class TrainingData:
@@ -45,7 +48,8 @@ class TrainingData:
         self.positive, self.weight = dataset.positive[known].copy(), dataset.weight[known].copy()
         self.first_time = float(dataset.time[0])
         self.samples: dict[str, Sample] = {}
-        self._importance_samples: dict[tuple[int, int, int, int], tuple[np.ndarray, np.ndarray]] = {}
+        self._importance_samples: dict[tuple[int, ...], list[sampling.WeightedRows]] = {}
+        self._fills: dict[tuple[int, int], Fills] = {}
 
     @cached_property
     def key(self) -> str:
@@ -75,25 +79,39 @@ class TrainingData:
         self._note(purpose, rows, taken, reweighted)
         return taken
 
-    def importance_sample(self, purpose: str, span: slice, negatives: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and their weights. Arms that train on the same span share one sample."""
-        rows, key = np.r_[span], (span.start, span.stop, negatives, seed)
+    def importance_samples(
+        self, purpose: str, span: slice, negatives: int, seed: int, count: int
+    ) -> list[sampling.WeightedRows]:
+        """Arms that train on the same span share their samples."""
+        rows, key = np.r_[span], (span.start, span.stop, negatives, seed, count)
         if (~self.positive[span]).sum() <= negatives:
-            return rows, self.weight[span]
+            return [(rows, self.weight[span])] * count
         if key not in self._importance_samples:
 
             def draw() -> Arrays:
-                taken, weight = sampling.importance_sample(self.raw, self.positive, self.weight, rows, negatives, seed)
-                return {"rows": taken, "weight": weight}
+                found = sampling.importance_samples(self.raw, self.positive, self.weight, rows, negatives, seed, count)
+                taken, weights = zip(*found, strict=True)
+                ends = np.cumsum([len(each) for each in taken])
+                return {"rows": np.concatenate(taken), "weight": np.concatenate(weights), "ends": ends}
 
             with self.runner.stage("Sampling", cpu_only=True):
                 drawn = self.runner.once(digest("sample", self.key, self.raw.key, key), draw)
-            self._importance_samples[key] = drawn["rows"], drawn["weight"]
-            self._note(purpose, rows, drawn["rows"], True)
+            taken, weights = (np.split(drawn[name], drawn["ends"][:-1]) for name in ("rows", "weight"))
+            self._importance_samples[key] = list(zip(taken, weights, strict=True))
+            self._note(purpose, rows, taken[0], True, count)
         return self._importance_samples[key]
 
-    def _note(self, purpose: str, rows: np.ndarray, taken: np.ndarray, reweighted: bool) -> None:
-        positives = int(self.positive[taken].sum())
+    def fills(self, span: slice) -> Fills:
+        if (key := (span.start, span.stop)) not in self._fills:
+            self._fills[key] = fit_fills(self.raw.raw[span], self.positive[span], self.categorical)
+        return self._fills[key]
+
+    def _note(self, purpose: str, rows: np.ndarray, taken: np.ndarray, reweighted: bool, count: int = 1) -> None:
         self.samples[purpose] = Sample(
-            purpose=purpose, available=len(rows), rows=len(taken), positives=positives, reweighted=reweighted
+            purpose=purpose,
+            available=len(rows),
+            rows=len(taken),
+            positives=int(self.positive[taken].sum()),
+            reweighted=reweighted,
+            draws=count,
         )

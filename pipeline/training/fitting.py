@@ -1,32 +1,21 @@
-"""Tuning and fitting one learner on one design matrix."""
+"""Tuning one learner on one design matrix, and fitting a bag of its best settings as one model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from ...core import machine
-from ...evidence.record.inputs import TuningResult
-from ..models.derived import DerivedColumns
-from ..models.design import DesignMatrix
-from ..models.learner_scorer import LearnerScorer, device_for
-from ..models.learners import Parameters, TrainingRows, learner
-from ..models.manifest import LearnerName
+from ...core.files import sha256
+from ..models.learner_scorer import LearnerScorer
+from ..models.learners import learner
 from ..models.scorers import Scorer
 from ..runtime.cache import Arrays, digest
 from .data import TrainingData
-from .tuning import history, search
+from .members import Member, Recipe, fit_members
+from .tuning import NEGATIVES, NEGATIVES_A_POSITIVE, Search, search
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """What a model is, before it has settings or is fitted."""
-
-    name: str
-    learner: LearnerName
-    design: DesignMatrix
-    first_row: int
-    derived: tuple[DerivedColumns, ...] = ()
-    """What makes the design's blocks for other rows."""
+MEMBER_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +23,13 @@ class Fit:
     scorer: Scorer
     on_calibration: np.ndarray
     """Its log-odds on the calibration window."""
+    members: tuple[LearnerScorer, ...] = ()
+    """Those of a bag, whose mean log-odds the scorer gives."""
+
+    def by_member(self, frame: pd.DataFrame) -> np.ndarray:
+        """Log-odds, `(members, rows)`."""
+        design = self.members[0].design(frame)
+        return np.array([each.score_design(design) for each in self.members], np.float32)
 
 
 @dataclass(frozen=True)
@@ -42,47 +38,63 @@ class TrainedModel:
     seconds: float
     refit: Fit | None = None
     recipe: Recipe | None = None
-    tuning: TuningResult | None = None
+    search: Search | None = None
 
 
-def fit(
-    training: TrainingData, recipe: Recipe, purpose: str, span: slice, parameters: Parameters, seed: int, stem: str
-) -> Fit:
+def member_negatives(rows: int, positives: int, most: int) -> int:
+    return int(np.clip(max(MEMBER_SHARE * rows, NEGATIVES_A_POSITIVE * positives), NEGATIVES[0], most))
+
+
+def fit_bag(
+    training: TrainingData,
+    recipe: Recipe,
+    purpose: str,
+    span: slice,
+    bag: Sequence[Member],
+    seed: int,
+    judged: slice | None = None,
+) -> list[Arrays]:
+    """Each member on its own sample of the rows in `span`."""
+    negatives = training.config.tuning.fit_rows
+    if recipe.bagged:
+        negatives = member_negatives(span.stop - span.start, int(training.positive[span].sum()), negatives)
+    samples = training.importance_samples(purpose, span, negatives, seed, len(bag))
+    return fit_members(training, recipe, span, samples, bag, judged)
+
+
+def fit(training: TrainingData, recipe: Recipe, purpose: str, span: slice, tuned: Search, seed: int, stem: str) -> Fit:
     """A model of the rows in `span`. `stem` names its file."""
-    rows, weight = training.importance_sample(purpose, span, training.config.tuning.fit_rows, seed)
-    runner, library = training.runner, learner(recipe.learner)
-    device = device_for(recipe.learner, runner)
+    library, runner = learner(recipe.learner), training.runner
+    models = [each["model"].tobytes() for each in fit_bag(training, recipe, purpose, span, tuned.bag(seed), seed)]
+    file = f"{stem}.{library.SUFFIX}"
+    first = LearnerScorer(
+        training.schema, training.fills(span), recipe.derived, recipe.learner, models[0], file, runner
+    )
 
-    def scorer(model: bytes) -> LearnerScorer:
-        file = f"{stem}.{library.SUFFIX}"
-        return LearnerScorer(training.schema, recipe.derived, recipe.learner, model, file, runner)
+    def join() -> Arrays:
+        model = library.join(models)
+        log_odds = replace(first, model=model).predict(recipe.design, np.r_[training.split.calibration])
+        return {"model": np.frombuffer(model, np.uint8), "log_odds": log_odds}
 
-    def work() -> Arrays:
-        known = (recipe.design.take(rows, device), training.positive[rows], weight, training.categorical)
-        model, used = library.prepare(TrainingRows(*known, device, machine.cores(), seed))(parameters)
-        del known
-        log_odds = scorer(model).predict(recipe.design, np.r_[training.split.calibration])
-        return {"model": np.frombuffer(model, np.uint8), "log_odds": log_odds, "device": used}
-
-    software = (recipe.learner, machine.packages().get(recipe.learner), device)
-    key = digest("fit", training.key, recipe.design.identity, software, rows, weight, parameters, seed)
-    result = runner.once(key, work)
-    return Fit(scorer(result["model"].tobytes()), result["log_odds"])
+    key = digest("join", training.key, recipe.design.identity, first.fills, runner.device, *map(sha256, models))
+    joined = runner.once(key, join)
+    members = tuple(replace(first, model=each) for each in models)
+    return Fit(replace(first, model=joined["model"].tobytes()), joined["log_odds"], members)
 
 
 def train(training: TrainingData, recipe: Recipe, *, embedding_seconds: float = 0.0) -> TrainedModel:
     """Tune, fit up to the end of validation, and fit again through calibration."""
     split, runner, cpu_only = training.split, training.runner, not learner(recipe.learner).USES_GPU
     with runner.stage(f"Tuning {recipe.name}", cpu_only=cpu_only) as tuning_stage:
-        tuning = search(training, recipe.learner, recipe.design, recipe.first_row)
+        tuned = search(training, recipe)
 
     def fit_up_to(stop: int, purpose: str, stem: str) -> Fit:
-        purpose, span = f"{purpose}, {history(recipe.first_row)}", slice(recipe.first_row, stop)
-        return fit(training, recipe, purpose, span, tuning.parameters, training.config.seed, stem)
+        purpose, span = f"{purpose}, {recipe.history}", slice(recipe.first_row, stop)
+        return fit(training, recipe, purpose, span, tuned, training.config.seed, stem)
 
     with runner.stage(f"Fitting {recipe.name}", cpu_only=cpu_only) as fitting_stage:
-        runner.plan(2)
+        runner.plan(2 * (tuned.size + 1))
         final = fit_up_to(split.validation.stop, "Final fit", recipe.name)
         refit = fit_up_to(split.calibration.stop, "Refit", f"{recipe.name}.refit")
     seconds = embedding_seconds + tuning_stage.seconds + fitting_stage.seconds
-    return TrainedModel(final, seconds, refit, recipe, tuning)
+    return TrainedModel(final, seconds, refit, recipe, tuned)

@@ -1,6 +1,7 @@
 """The samples that training takes. Evaluation takes none."""
 
 import numpy as np
+from scipy.special import expit
 
 from ..models.design import DesignMatrix
 from ..models.learners import TrainingRows, learner
@@ -8,6 +9,7 @@ from ..runtime.blocks import chunks
 
 PILOT = {"trees": 40, "max_depth": 4, "learning_rate": 0.25, "reg_lambda": 10.0, "max_delta_step": 1, "balance": 0.5}
 UNIFORM_SHARE = 0.5
+WeightedRows = tuple[np.ndarray, np.ndarray]
 
 
 def class_capped_sample(positive: np.ndarray, rows: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
@@ -22,31 +24,35 @@ def restoring_weights(positive: np.ndarray, weight: np.ndarray, rows: np.ndarray
     return weight[sample] * (full / taken)[positive[sample].astype(int)]
 
 
-def importance_sample(
-    design: DesignMatrix, positive: np.ndarray, weight: np.ndarray, rows: np.ndarray, negatives: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Every positive and about `negatives` others, each weighted by one over its chance of being taken.
+def importance_samples(
+    design: DesignMatrix,
+    positive: np.ndarray,
+    weight: np.ndarray,
+    rows: np.ndarray,
+    negatives: int,
+    seed: int,
+    count: int,
+) -> list[WeightedRows]:
+    """Independent samples of every positive and about `negatives` others, weighted by one over their chance.
 
     Importance sampling: half uniform, half in proportion to a pilot model's score on the raw features. So the
     negatives that look like positives, which decide precision, are nearly all kept. Weighted sums stay unbiased.
     """
     others = rows[~positive[rows]]
     if len(others) <= negatives:
-        return rows, weight[rows]
-    random, xgboost = np.random.default_rng([seed, rows[0], len(rows)]), learner("xgboost")
+        return [(rows, weight[rows])] * count
+    random = np.random.default_rng([seed, rows[0], len(rows)])
     first = class_capped_sample(positive, rows, min(negatives, 20_000), random)
-    first_weight = restoring_weights(positive, weight, rows, first)
-    kinds = np.zeros(design.width, bool)
-    pilot, _ = xgboost.prepare(TrainingRows(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed))(
-        PILOT
+    first_weight, kinds = restoring_weights(positive, weight, rows, first), np.zeros(design.width, bool)
+    xgboost = learner("xgboost")
+    pilot, _ = xgboost.fit(
+        TrainingRows(design.take(first), positive[first], first_weight, kinds, "cpu", 1, seed), PILOT
     )
     predict = xgboost.load(pilot, "cpu", 0)
-    pilot_score = np.concatenate(
-        [1 / (1 + np.exp(-predict(design.take(part)).astype(np.float64))) for part in chunks(others)]
-    )
+    pilot_score = np.concatenate([expit(predict(design.take(part)).astype(np.float64)) for part in chunks(others)])
     chance = np.ones(len(positive))
     chance[others] = np.minimum(
         negatives * (UNIFORM_SHARE / len(others) + (1 - UNIFORM_SHARE) * pilot_score / pilot_score.sum()), 1
     )
-    taken = rows[random.random(len(rows)) < chance[rows]]
-    return taken, weight[taken] / chance[taken]
+    drawn = (rows[random.random(len(rows)) < chance[rows]] for _ in range(count))
+    return [(taken, weight[taken] / chance[taken]) for taken in drawn]

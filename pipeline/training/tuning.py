@@ -1,113 +1,93 @@
-"""Random search with successive halving: after each fold, only the best settings go on to the next."""
+"""Random search with successive halving: the folds run in time order, and after each only the best settings go on."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...core import machine
+from ...core.seeds import random_stream
 from ...evidence.record.inputs import TuningResult
 from ...validation.statistics.ranking import average_precision_and_auc
-from ..models.design import DesignMatrix
-from ..models.learners import Parameters, TrainingRows, learner
-from ..runtime.blocks import arrays
-from ..runtime.cache import Arrays, digest
-from ..runtime.compute import Job
+from ..models.learners import Parameters, learner
 from .data import TrainingData
+from .members import Member, Recipe, fit_members
 
-SURVIVING_SHARE = 0.25
-FINALISTS = 3
+BAG_SIZES = (2, 8)
+FINALISTS_A_MEMBER = 1.5
 NEGATIVE_SHARE = 0.05
 NEGATIVES_A_POSITIVE = 4
 NEGATIVES = (1000, 30_000)
 
 
 @dataclass(frozen=True)
-class FoldData:
-    """All that a trial needs, with no reference to the machine that it came from."""
+class Search:
+    settings: list[Parameters]
+    rankings: dict[int, list[int]]
+    """The settings' numbers, the best first, as they stood once this many rows were known."""
+    size: int
+    """Of the bag."""
+    result: TuningResult
 
-    learner: str
-    rows_to_fit: TrainingRows
-    features: Any
-    positive: np.ndarray
-    weight: np.ndarray
+    def bag(self, seed: int, known_rows: float = math.inf) -> list[Member]:
+        """The best settings by the folds that lie within `known_rows`. Before any fold, those drawn first."""
+        best = self.rankings[max(end for end in self.rankings if end <= known_rows)]
+        numbers = best[: self.size] if len(best) >= self.size else range(self.size)
+        return [_member(self.settings, number, seed) for number in numbers]
+
+
+def bag_size(settings: int) -> int:
+    """The better half of a small search, and the best quarter of a large one."""
+    return max(BAG_SIZES[0], min(settings // 2, BAG_SIZES[1]), settings // 4)
 
 
 def halving_schedule(settings: int, folds: int) -> list[int]:
     """How many of the settings are tried on each fold."""
-    return [min(settings, max(FINALISTS, math.ceil(settings * SURVIVING_SHARE**at))) for at in range(folds)]
+    finalists = math.ceil(FINALISTS_A_MEMBER * bag_size(settings))
+    return [min(settings, max(finalists, math.ceil(settings / 2**at))) for at in range(folds)]
 
 
 def trial_negatives(rows: int, positives: int) -> int:
     return int(np.clip(max(NEGATIVE_SHARE * rows, NEGATIVES_A_POSITIVE * positives), *NEGATIVES))
 
 
-def history(first_row: int) -> str:
-    """The rows that a model trains on, in the words of the report's table of samples."""
-    return "all history" if first_row == 0 else "after the context"
-
-
-def search(training: TrainingData, kind: str, design: DesignMatrix, first_row: int) -> TuningResult:
+def search(training: TrainingData, recipe: Recipe) -> Search:
     """Every arm gets the same random settings, the same validation slices, whole, and the same number of fits."""
-    random = training.random("candidates")
-    settings = [learner(kind).draw(random) for _ in range(training.config.tuning.candidates)]
-    folds = training.split.describe_folds(training.positive)
-    # The first fold drops the most settings, so the folds with the most positives to judge by go first.
-    valid = sorted((at for at, fold in enumerate(folds) if fold.valid), key=lambda at: -folds[at].validation_positives)
+    random, seed, split = training.random("candidates"), training.config.seed, training.split
+    settings = [learner(recipe.learner).draw(random) for _ in range(training.config.tuning.candidates)]
+    valid = [at for at, fold in enumerate(split.describe_folds(training.positive)) if fold.valid]
     sizes = halving_schedule(len(settings), len(valid))
     training.runner.plan(sum(sizes))
-    scores = np.zeros((len(settings), len(folds)))
-    survivors = np.arange(len(settings))
+    ranking, totals, log_odds = list(range(len(settings))), np.zeros(len(settings)), {}
+    rankings = {0: ranking}
+
+    def average_precision(fold: int, numbers: list[int]) -> float:
+        rows, mean = split.folds[fold], np.mean([log_odds[fold][number] for number in numbers], axis=0)
+        return average_precision_and_auc(training.positive[rows], mean, training.weight[rows])[0]
+
     for fold, size in zip(valid, sizes, strict=True):
-        survivors = survivors[np.argsort(-scores[survivors].sum(1), kind="stable")[:size]]
-        # The costliest start first, so that no core waits for the last one.
-        running = sorted(survivors, key=lambda at: -settings[at].get("trees", 0) * settings[at].get("max_depth", 0))
-        job = _job(training, kind, design, first_row, fold)
-        for at, result in training.runner.map(job, [settings[each] for each in running]):
-            scores[running[at], fold] = result["score"]
-    winner = survivors[scores[survivors].sum(1).argmax()]
-    return TuningResult(
-        learner=kind,
-        features=design.width,
-        train_rows=training.split.validation.stop - first_row,
+        running, span = ranking[:size], slice(recipe.first_row, split.folds[fold].start)
+        negatives = trial_negatives(span.stop - span.start, int(training.positive[span].sum()))
+        samples = training.importance_samples(f"Tuning fold {fold + 1}, {recipe.history}", span, negatives, seed, 1)
+        trials = [_member(settings, number, seed) for number in running]
+        results = fit_members(training, recipe, span, samples, trials, split.folds[fold])
+        log_odds[fold] = {number: each["log_odds"] for number, each in zip(running, results, strict=True)}
+        totals[running] += [average_precision(fold, [number]) for number in running]
+        ranking = rankings[split.folds[fold].stop] = sorted(running, key=lambda number: -totals[number])
+
+    size = bag_size(len(settings)) if recipe.bagged else 1
+    result = TuningResult(
+        learner=recipe.learner,
+        features=recipe.design.width,
+        train_rows=split.validation.stop - recipe.first_row,
         candidates=len(settings),
         fits=sum(sizes),
-        fold_scores=scores[winner, sorted(valid)].tolist(),
-        parameters=settings[winner],
+        fold_scores=[average_precision(fold, ranking[:size]) for fold in valid],
+        parameters=settings[ranking[0]],
+        bag=[settings[ranking[at % len(ranking)]] for at in range(size)] if recipe.bagged else [],
     )
+    return Search(settings, rankings, size, result)
 
 
-def _job(training: TrainingData, kind: str, design: DesignMatrix, first_row: int, fold: int) -> Job:
-    judged, seed = training.split.folds[fold], training.config.seed
-    span = slice(first_row, judged.start)
-    negatives = trial_negatives(span.stop - span.start, int(training.positive[span].sum()))
-    purpose = f"Tuning fold {fold + 1}, {history(first_row)}"
-    rows, weight = training.importance_sample(purpose, span, negatives, seed)
-    device = training.runner.compute.device if learner(kind).USES_GPU else "cpu"
-    held = "cpu" if training.runner.compute.workers else device
-
-    def shared() -> FoldData:
-        rows_to_fit = TrainingRows(
-            design.take(rows, held), training.positive[rows], weight, training.categorical, device, 1, seed
-        )
-        return FoldData(
-            kind, rows_to_fit, design.take(np.r_[judged], held), training.positive[judged], training.weight[judged]
-        )
-
-    version = machine.packages().get(kind)
-    key = digest("trial", training.key, design.identity, kind, version, rows, weight, judged, seed)
-    return Job(key, shared, _prepare, _trial, one_core=True)
-
-
-def _prepare(fold: FoldData) -> tuple[FoldData, Any, Any]:
-    module = arrays(fold.rows_to_fit.device)
-    rows_to_fit = replace(fold.rows_to_fit, features=module.asarray(fold.rows_to_fit.features))
-    return fold, learner(fold.learner).prepare(rows_to_fit), module.asarray(fold.features)
-
-
-def _trial(prepared: tuple[FoldData, Any, Any], parameters: Parameters) -> Arrays:
-    fold, fit, features = prepared
-    model, device = fit(parameters)
-    margins = learner(fold.learner).load(model, fold.rows_to_fit.device, 1)(features)
-    return {"score": average_precision_and_auc(fold.positive, margins, fold.weight)[0], "device": device}
+def _member(settings: list[Parameters], number: int, seed: int) -> Member:
+    """Settings keep their seed, and so their columns, from the first trial to the final fit."""
+    return Member(settings[number % len(settings)], int(random_stream(seed, f"member {number}").integers(2**31)))

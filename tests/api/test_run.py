@@ -57,7 +57,7 @@ def test_nothing_fitted_or_chosen_sees_a_holdout_label(tmp_path):
     table.loc[holdout, "fraud"] = np.random.default_rng(0).permutation(table.fraud[holdout].to_numpy())
     again, scrambled = gather(settings(tmp_path / "b", table, **options))
 
-    assert len(record.studies) == 7 and {"stack", "catboost", "tabpfn", "raw+time", "raw+tabicl+tabpfn:refit"} <= set(
+    assert len(record.studies) == 8 and {"stack", "catboost", "tabpfn", "raw+time", "raw+tabicl+tabpfn:refit"} <= set(
         record.models
     )
     assert (scores.label != scrambled.label).any()
@@ -66,6 +66,9 @@ def test_nothing_fitted_or_chosen_sees_a_holdout_label(tmp_path):
         n: m.threshold.value for n, m in again.models.items()
     }
     assert (record.tuning, record.comparison.candidate) == (again.tuning, again.comparison.candidate)
+    pd.testing.assert_frame_equal(*(each.filter(like="member/") for each in (scores, scrambled)), check_exact=True)
+    earlier = [[(p.candidate, p.incumbent) for p in each.backtest.periods[:-1]] for each in (record, again)]
+    assert earlier[0] == earlier[1] != []
     assert all(model.holdout.roc_auc.value > 0.7 for model in record.models.values())
     assert riskdossier.verify(first.path, recompute=True).ok
     (pdf,) = render(first.path, tmp_path / "pdf", to="pdf")

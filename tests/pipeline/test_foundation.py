@@ -1,6 +1,7 @@
 import json
 import pickle
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from riskdossier.core.files import sha256
 from riskdossier.pipeline.foundation.checkpoints import COMPACT as COMPACT_FOLDER
 from riskdossier.pipeline.foundation.checkpoints import PUBLISHED, find_checkpoint
 from riskdossier.pipeline.foundation.context import Context
-from support import COMPACT, QUICK, gather, python, settings
+from support import COMPACT, QUICK, checks_of, gather, python, settings
 
 X, Y = load_breast_cancer(return_X_y=True)
 KNOWN, LATER, KNOWN_Y, LATER_Y = train_test_split(X.astype(np.float32), Y == 1, test_size=0.5, random_state=0)
@@ -39,7 +40,7 @@ def test_the_fast_path_equals_the_librarys_at_full_size(family, full_size):
     model = context(family, full_size(family), table[:560], random.random(560) < 0.1, members=2).fit()
     fast = model.embed(table[560:])
     assert fast.shape == (300, {"tabicl": 512, "tabpfn": 192}[family]) and fast.std(0).mean() > 1e-3
-    assert np.abs(fast - model.embed_plainly(table[560:])).max() < 1e-4
+    assert np.abs(fast - model.embed_plainly(table[560:]).mean(1)).max() < 1e-4
     assert np.abs(fast[:1] - model.embed(table[560:561])).max() < 1e-4
 
 
@@ -81,7 +82,35 @@ def test_the_published_weights(family):
         published = context(family, "published", members=2)
     except riskdossier.OutsideError:
         pytest.skip("the published weights cannot be fetched here")
-    assert published.self_check() < 1e-4 and roc_auc_score(LATER_Y, published.fit().margins(LATER).mean(1)) > 0.98
+    assert published.self_check().gap < 1e-4 and roc_auc_score(LATER_Y, published.fit().margins(LATER).mean(1)) > 0.98
+
+
+def class_distance(embedded):
+    return np.linalg.norm(embedded[LATER_Y].mean(0) - embedded[~LATER_Y].mean(0))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_more_members_keep_the_class_signal(family):
+    one, eight = (
+        class_distance(
+            riskdossier.Embedder(family, weights="compact", members=members).fit(KNOWN, KNOWN_Y).transform(LATER)
+        )
+        for members in (1, 8)
+    )
+    with_swapped_codes = class_distance(context(family, members=8).fit().embed(LATER))
+    assert eight > 0.8 * one and with_swapped_codes < 0.6 * one
+
+
+def test_a_run_whose_members_cancel_says_so(tmp_path, monkeypatch):
+    from riskdossier.api.steps import training
+
+    config = settings(
+        tmp_path, **QUICK | {"embeddings": {"tabpfn": COMPACT["tabpfn"] | {"members": 4}}}, backtest=False
+    )
+    assert checks_of(gather(config)[0])["environment.members"].status == "passed"
+    agreeing = training.embedding_context
+    monkeypatch.setattr(training, "embedding_context", lambda *given: replace(agreeing(*given), shuffle_classes=True))
+    assert "environment.members" in [finding.id for finding in gather(config)[0].findings]
 
 
 def test_a_fast_path_that_disagrees_stops_the_run(tmp_path, monkeypatch):

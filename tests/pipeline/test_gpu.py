@@ -50,7 +50,9 @@ def test_the_fast_path_on_a_gpu(family, precision, tolerance, full_size):
     context = Context(
         family, checkpoint, random.normal(size=(1500, 12)).astype(np.float32), random.random(1500) < 0.1, 2, 0, "cuda"
     )
-    assert context.fit().device.startswith("cuda") and replace(context, float_type=precision).self_check() < tolerance
+    assert (
+        context.fit().device.startswith("cuda") and replace(context, float_type=precision).self_check().gap < tolerance
+    )
 
 
 @needs_gpu

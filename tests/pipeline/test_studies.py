@@ -3,6 +3,7 @@
 import json
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,17 +11,19 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from riskdossier.pipeline.models.design import DesignMatrix
-from riskdossier.pipeline.models.learners import TrainingRows, learner
+from riskdossier.pipeline.models.learners import TrainingRows, learner, xgboost
 from riskdossier.pipeline.studies import embedding_map
+from riskdossier.pipeline.training import arms
 from riskdossier.validation.analyses.stress import noise_scale
 from support import COMPACT, gather, payments, settings
 
 
 @pytest.fixture(scope="module")
 def studied(tmp_path_factory):
-    options = {"embeddings": {"tabicl": COMPACT["tabicl"] | {"members": 2}}, "tuning": {"candidates": 1, "folds": 2}}
+    options = {"embeddings": {"tabicl": COMPACT["tabicl"] | {"members": 4}}, "tuning": {"candidates": 1, "folds": 2}}
     options |= {"challengers": ["tabicl", "stack"]}
     options["studies"] = ["stacking", "disagreement", "engineered-features", "learning-curve", "seeds", "embedding-map"]
+    options["studies"].append("reference-recipe")
     record, scores = gather(settings(tmp_path_factory.mktemp("studies"), payments(4000), **options))
     return record, {study.id: study for study in record.studies}, scores.query("window == 'holdout'")
 
@@ -40,6 +43,30 @@ def test_the_first_seed_is_the_run_itself_and_the_others_differ(studied):
         assert (
             first == pytest.approx(record.models[name].holdout.average_precision.value) and len({first, *others}) == 4
         )
+
+
+def test_the_reference_recipe_stands_beside_each_arm(studied):
+    record, studies, _ = studied
+    rows = studies["reference-recipe"].rows
+    assert [row[0] for row in rows] == ["raw", "raw-all-history", "raw+tabicl"]
+    for name, theirs, ours, difference in rows:
+        assert ours.value == pytest.approx(record.models[name].holdout.average_precision.value)
+        assert difference.value == pytest.approx(ours.value - theirs.value) != 0 and theirs.value > 0.25
+
+
+def test_the_reference_recipe_is_one_model_on_all_rows_and_columns_of_swapped_members(tmp_path, monkeypatch):
+    fits, contexts, fit, embed = [], [], xgboost.fit, arms.embed
+    monkeypatch.setattr(xgboost, "fit", lambda rows, parameters: fits.append(rows) or fit(rows, parameters))
+    monkeypatch.setattr(
+        arms, "embed", lambda runner, context, *more: contexts.append(context) or embed(runner, context, *more)
+    )
+    options = {"embeddings": {"tabicl": COMPACT["tabicl"]}, "tuning": {"candidates": 1, "folds": 1}, "backtest": False}
+    record, _ = gather(settings(tmp_path, studies=["reference-recipe"], **options))
+    whole = [
+        rows for rows in fits if len(rows.positive) == record.tuning["raw"].train_rows and rows.features.shape[1] > 6
+    ]
+    assert [rows.most_derived for rows in whole] == [None]
+    assert [each.shuffle_classes for each in contexts] == [False, False, True, True]
 
 
 def test_both_models_find_the_strongest_feature_and_the_stack_gain_is_the_stacks(studied):
@@ -93,8 +120,8 @@ def logistic_rows():
 @pytest.mark.parametrize(("ridge", "balance"), [(0.01, 1), (5, 0), (1000, 0.5)])
 def test_logistic_regression_ends_where_the_gradient_is_zero(ridge, balance):
     rows, logistic = logistic_rows(), learner("logistic")
-    model, _ = logistic.prepare(rows)({"ridge": ridge, "balance": balance})
-    features, coefficients = rows.features.astype(float), np.array(json.loads(model)["coefficients"])
+    model, _ = logistic.fit(rows, {"ridge": ridge, "balance": balance})
+    features, coefficients = rows.features.astype(float), np.array(json.loads(model)[0]["coefficients"])
     design = np.c_[np.ones(2000), np.arcsinh((features - features.mean(0)) / features.std(0))]
     odds = rows.weight[~rows.positive].sum() / rows.weight[rows.positive].sum()
     residual = rows.weight * np.where(rows.positive, odds**balance, 1) * (expit(design @ coefficients) - rows.positive)
@@ -104,17 +131,17 @@ def test_logistic_regression_ends_where_the_gradient_is_zero(ridge, balance):
 
 def test_logistic_fits_that_fail_in_threads_are_constant_and_silent(monkeypatch):
     logistic = learner("logistic")
-    fit = logistic.prepare(logistic_rows())
+    fit = partial(logistic.fit, logistic_rows())
     monkeypatch.setattr(logistic, "MAX_ITERATIONS", 2)
     with warnings.catch_warnings(action="error"), ThreadPoolExecutor(4) as pool:
         filters = list(warnings.filters)
         models = [model for model, _ in pool.map(fit, [{"ridge": 1, "balance": 0}] * 60)]
         assert warnings.filters == filters
-    assert not np.any([json.loads(model)["coefficients"] for model in models])
+    assert not np.any([json.loads(model)[0]["coefficients"] for model in models])
 
 
 def test_logistic_regression_on_one_class_is_constant():
     rows = logistic_rows()
     rows.positive[:] = True
-    model, _ = learner("logistic").prepare(rows)({"ridge": 1, "balance": 0})
-    assert not any(json.loads(model)["coefficients"])
+    model, _ = learner("logistic").fit(rows, {"ridge": 1, "balance": 0})
+    assert not any(json.loads(model)[0]["coefficients"])

@@ -53,20 +53,23 @@ def test_arms_are_tuned_equally_and_every_sample_is_on_record(tmp_path):
     record, _ = gather(
         settings(tmp_path, payments(8000), embeddings={}, tuning={"candidates": 9, "folds": 3, "fit_rows": 2000})
     )
-    assert halving_schedule(9, 3) == [9, 3, 3] and {search.fits for search in record.tuning.values()} == {15}
+    assert halving_schedule(9, 3) == [9, 6, 6] and {search.fits for search in record.tuning.values()} == {21}
+    assert halving_schedule(32, 5) == [32, 16, 12, 12, 12] and {len(each.bag) for each in record.tuning.values()} == {4}
     assert (
         record.tuning["raw-all-history"].train_rows - record.tuning["raw"].train_rows == record.windows["context"].rows
     )
     final = next(sample for sample in record.samples if sample.purpose == "Final fit, after the context")
     assert final.positives == record.windows["train"].positives + record.windows["validation"].positives
-    assert final.rows < final.available and len(record.samples) == 10
-    assert record.comparison.candidate == "raw" and set(record.environment.devices.values()) == {"cpu"}
+    assert final.rows < final.available and final.draws == 4 and len(record.samples) == 10
+    assert record.comparison is None and set(record.environment.devices.values()) == {"cpu"}
 
 
 def test_the_informative_sample_is_unbiased_and_keeps_the_hard_negatives():
     table = payments(40_000)
     features, positive, rows = table[["a", "b"]].to_numpy(np.float32), table.fraud.to_numpy() == 1, np.arange(40_000)
-    taken, weight = sampling.importance_sample(DesignMatrix(features, ""), positive, np.ones(40_000), rows, 6000, 0)
+    design = DesignMatrix(features, "")
+    (taken, weight), (other, _) = sampling.importance_samples(design, positive, np.ones(40_000), rows, 6000, 0, 2)
+    assert np.isin(taken[~positive[taken]], other).mean() < 0.6
     assert positive[taken].sum() == positive.sum() and len(taken) < 9000
     assert weight.sum() == pytest.approx(40_000, rel=0.04) and np.average(
         features[taken, 0], weights=weight

@@ -35,14 +35,15 @@ def use_learner(monkeypatch, noise_levels, noise_level_of):
     """A model is the signal plus some multiple of the noise, so the lower multiple is the better model."""
     drawn = itertools.cycle(noise_levels)
 
-    def prepare(training):
-        return lambda parameters: (json.dumps(noise_level_of(training, parameters)).encode(), "cpu")
+    def fit(training, parameters):
+        return json.dumps(noise_level_of(training, parameters)).encode(), "cpu"
 
     def load(model, *_):
         return lambda features: np.nan_to_num(features[:, SIGNAL] + json.loads(model) * features[:, NOISE])
 
     monkeypatch.setattr(xgboost, "draw", lambda _: {"noise_level": next(drawn)})
-    monkeypatch.setattr(xgboost, "prepare", prepare)
+    monkeypatch.setattr(xgboost, "fit", fit)
+    monkeypatch.setattr(xgboost, "join", lambda models: json.dumps(np.mean([*map(json.loads, models)])).encode())
     monkeypatch.setattr(xgboost, "load", load)
 
 
@@ -51,19 +52,21 @@ def trained(tmp_path, table, **more):
 
 
 @pytest.mark.parametrize("place", [0, 4, 8])
-def test_the_best_of_nine_settings_wins_wherever_it_is_drawn(tmp_path, monkeypatch, place):
-    levels, table = [2.0, 5.0, 1.0, 8.0, 3.0, 1.5, 6.0, 4.0], signal_and_noise()
+def test_the_best_four_of_nine_settings_are_the_bag_wherever_they_are_drawn(tmp_path, monkeypatch, place):
+    levels, table = [2.0, 5.0, 0.5, 8.0, 3.0, 1.0, 16.0, 4.0], signal_and_noise()
     levels.insert(place, 0.0)
     use_learner(monkeypatch, levels, lambda _, parameters: parameters.get("noise_level", 0.0))
     record, scores = trained(tmp_path, table, tuning={"candidates": 9, "folds": 3})
 
     sizes = [fold.validation_rows for fold in record.folds]
     edges = VALIDATION_END - sum(sizes) + np.cumsum([0, *sizes])
-    expected = [average_precision_score(table.fraud[a:b], table.signal[a:b]) for a, b in itertools.pairwise(edges)]
+    bagged = table.signal + np.mean([0, 0.5, 1, 2]) * table.noise
+    expected = [average_precision_score(table.fraud[a:b], bagged[a:b]) for a, b in itertools.pairwise(edges)]
     for arm in ("raw", "raw-all-history"):
         assert record.tuning[arm].parameters == {"noise_level": 0.0}
+        assert [each["noise_level"] for each in record.tuning[arm].bag] == [0, 0.5, 1, 2]
         assert record.tuning[arm].fold_scores == pytest.approx(expected)
-        assert scores[arm].corr(table.signal[scores.row].set_axis(scores.index), method="spearman") == pytest.approx(1)
+        assert scores[arm].corr(bagged[scores.row].set_axis(scores.index), method="spearman") == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("best", "other"), [("raw", "raw-all-history"), ("raw-all-history", "raw")])

@@ -27,7 +27,7 @@ LATER = pd.DataFrame(
     },
     index=[9, 9, 4, 2, 0],
 )
-BY_HAND = np.array([[1200.5, 3, 1], [np.nan, 4, 2], [np.nan, 0, 0], [3, 1, 2], [-4, 2, 0]], np.float32)
+BY_HAND = np.array([[1200.5, 3, 1], [np.nan, 4, np.nan], [np.nan, 0, 0], [3, 1, 2], [-4, 2, 0]], np.float32)
 
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=8), st.permutations(list(LATER)))
@@ -46,6 +46,19 @@ def test_the_rarest_of_many_categories_share_one_code():
     frame = pd.DataFrame({"shop": pd.Categorical(shops + shops[2:])})
     codes = FeatureSchema.fit(frame, ReadConfig()).encode(frame)[: len(shops), 0]
     assert list(codes[:2]) == [MAX_CATEGORIES] * 2 and sorted(codes[2:]) == list(range(MAX_CATEGORIES))
+
+
+def test_a_rare_blank_has_no_code_and_a_common_one_has():
+    rare, common = (pd.DataFrame({"code": pd.Categorical(["x"] * 198 + ["y"] + [None] * blanks)}) for blanks in (1, 3))
+    assert [FeatureSchema.fit(each, ReadConfig()).columns["code"] for each in (rare, common)] == [
+        ["x", "y"],
+        ["x", None, "y"],
+    ]
+
+
+def test_later_rows_add_categories_and_move_no_code():
+    frame = pd.DataFrame({"code": pd.Categorical(["b", "c", "c", "z", *"bbb", *"aaaaa", None, None])})
+    assert FeatureSchema.fit(frame, ReadConfig(), 3).columns["code"] == ["c", "b", "z", "a"]
 
 
 def test_a_blank_word_of_the_config_also_holds_among_floats():

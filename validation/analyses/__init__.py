@@ -10,6 +10,8 @@ MODULES = (
     "base_rate",
     "calibration",
     "comparison",
+    "backtest",
+    "embeddings",
     "floors",
     "queue",
     "provenance",
@@ -22,5 +24,7 @@ MODULES = (
     "stress",
     "calibration_ties",
     "studies",
+    "incumbent_probes",
+    "incumbent",
 )
 ANALYSES: tuple[Analysis, ...] = tuple(importlib.import_module(f".{name}", __name__).ANALYSIS for name in MODULES)

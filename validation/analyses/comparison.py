@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ...core.config import RAW_ARMS
 from ...core.model_key import ModelKey
 from ...core.text import fixed, interval
 from ...evidence.record import Assessment
@@ -11,10 +12,11 @@ from ...evidence.record.judgements import Check
 from ...evidence.record.results import Comparison, Pair, Verdict
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
+from ..score_table import ScoreTable
 from ..statistics.intervals import ALPHA, Spread
+from ..statistics.training_luck import training_error, with_luck
 from . import ranking
 
-POWER = 0.8
 COMPARISON = Rule(
     "performance.comparison",
     "The candidate beats the incumbent",
@@ -35,34 +37,52 @@ def verdict(difference: Estimate, minimum: float) -> Verdict:
     return "worse" if difference.high < 0 and difference.value < -minimum else "inconclusive"
 
 
-def compute(inputs: AnalysisInputs) -> Comparisons:
-    roles, scores, minimum = inputs.plan.roles, inputs.scores, inputs.limits.min_gain
-    rankings, incumbent = inputs.result(ranking.ANALYSIS), roles.incumbent
-    if incumbent is None:
-        return Comparisons(None, [])
+def gain(candidate: ModelKey, incumbent: ModelKey, scores: ScoreTable) -> Spread:
+    """In average precision, with the luck of the holdout and that of training."""
+    paired = scores.ranking(candidate)[0] - scores.ranking(incumbent)[0]
+    return with_luck(paired.spread, scores.luck(candidate, incumbent))
 
-    def gain(key: ModelKey) -> Spread:
-        return (scores.ranking(key)[0] - scores.ranking(incumbent)[0]).spread
 
-    def pair(key: ModelKey, alpha: float) -> Pair:
-        difference = gain(key).symmetric(alpha)
-        decided = verdict(difference, minimum)
-        if not rankings[key if decided == "better" else incumbent].skilled:
-            decided = "inconclusive"  # one useless model is never named the winner over another
-        if decided == "better" and ranking.ranks_backwards(incumbent, inputs):
-            decided = "inconclusive"  # nor is any model over a score that is read upside down
-        return Pair(candidate=str(key), incumbent=str(incumbent), difference=difference, verdict=decided)
-
-    spread = gain(roles.candidate)
-    detectable = float(((spread.quantile(1 - ALPHA / 2) + spread.quantile(POWER)) * spread.errors).max())
-    planned = Comparison(
-        **dict(pair(roles.candidate, ALPHA)),
-        chosen=roles.chosen,
-        minimum_gain=minimum,
-        detectable_gain=max(detectable, minimum),
+def pair(candidate: ModelKey, incumbent: ModelKey, inputs: AnalysisInputs, alpha: float = ALPHA) -> Pair:
+    difference, luck = (
+        gain(candidate, incumbent, inputs.scores).symmetric(alpha),
+        inputs.scores.luck(candidate, incumbent),
     )
-    others = [key for key in scores.models if key.view == "headline" and key not in (roles.candidate, incumbent)]
-    return Comparisons(planned, [pair(key, ALPHA / len(others)) for key in others])  # Bonferroni's correction
+    return Pair(
+        candidate=str(candidate),
+        incumbent=str(incumbent),
+        difference=difference,
+        verdict=fair_verdict(difference, candidate, incumbent, inputs),
+        training_error=training_error(luck) if luck else None,
+    )
+
+
+def fair_verdict(difference: Estimate, candidate: ModelKey, incumbent: ModelKey, inputs: AnalysisInputs) -> Verdict:
+    decided = verdict(difference, inputs.limits.min_gain)
+    if not inputs.result(ranking.ANALYSIS)[candidate if decided == "better" else incumbent].skilled:
+        return "inconclusive"  # one useless model is never named the winner over another
+    if decided == "better" and ranking.ranks_backwards(incumbent, inputs):
+        return "inconclusive"  # nor is any model over a score that is read upside down
+    return decided
+
+
+def compute(inputs: AnalysisInputs) -> Comparisons:
+    """With no incumbent there is no verdict, and any challengers are explored against the model under review."""
+    roles, scores, minimum = inputs.plan.roles, inputs.scores, inputs.limits.min_gain
+    planned, left_out = None, {roles.candidate, *map(ModelKey, RAW_ARMS)}
+    if roles.incumbent:
+        left_out = {roles.candidate, roles.incumbent}
+        planned = Comparison(
+            **dict(pair(roles.candidate, roles.incumbent, inputs)),
+            chosen=roles.chosen,
+            minimum_gain=minimum,
+            detectable_gain=max(gain(roles.candidate, roles.incumbent, scores).detectable(), minimum),
+        )
+    others, base = (
+        [key for key in scores.models if key.view == "headline" and key not in left_out],
+        roles.incumbent or roles.candidate,
+    )
+    return Comparisons(planned, [pair(key, base, inputs, ALPHA / len(others)) for key in others])  # Bonferroni
 
 
 def read(record: Assessment) -> Comparisons:
@@ -72,7 +92,7 @@ def read(record: Assessment) -> Comparisons:
 def judge(comparisons: Comparisons, inputs: AnalysisInputs) -> Iterator[Check]:
     found, incumbent, limits = comparisons.planned, inputs.plan.roles.incumbent, inputs.limits
     if not found or not incumbent:
-        yield COMPARISON.skip("there is only one model")
+        yield COMPARISON.skip("there is no incumbent")
         return
     observed = (
         f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)} in average precision"

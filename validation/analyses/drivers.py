@@ -25,13 +25,13 @@ DRIVER = Rule(
 
 def compute(inputs: AnalysisInputs) -> list[Probe]:
     """The features that matter most and every embedding, from the most important down."""
-    if not inputs.run.score_shuffled:
+    if not (score_shuffled := inputs.run.score_shuffled[inputs.candidate]):
         return []
     holdout, random = inputs.scores.bootstrap, random_stream(inputs.plan.config.seed, "drivers")
     # Parts are drawn at random, so a shuffle within each is a shuffle across the holdout.
     order = random.permutation(len(holdout.positive))
     parts = [np.sort(order[start : start + SHUFFLE_ROWS]) for start in range(0, len(order), SHUFFLE_ROWS)]
-    shuffled = inputs.run.score_shuffled([(rows, random.permutation(len(rows))) for rows in parts], "Finding drivers")
+    shuffled = score_shuffled([(rows, random.permutation(len(rows))) for rows in parts], "Finding drivers")
     names = sorted(
         shuffled, key=lambda name: average_precision_and_auc(holdout.positive, shuffled[name], holdout.weight)[0]
     )

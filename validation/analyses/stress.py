@@ -26,7 +26,7 @@ STRESS = Rule(
 def compute(inputs: AnalysisInputs) -> list[Probe]:
     """The disturbed rows are scored from the start, so a model with embeddings embeds them again."""
     run = inputs.run
-    if not (rescore := run.rescore):
+    if not (rescore := run.rescore[inputs.candidate]):
         return []
     features, random = run.dataset.features, random_stream(inputs.plan.config.seed, "stress")
     shape = (len(run.holdout), features.shape[1])

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 from ...core.errors import InputError
 from ...core.files import PACKAGE, read_input
-from ...core.text import counted, listed
+from ...core.text import counted, fixed, listed
 from ...evidence.record.judgements import Check
 from ..rule import Rule
 from .inputs import GateInputs
@@ -54,6 +54,14 @@ FAST_PATH = Rule(
     "The fast embedding path equals the library's own",
     "The fast embedding path disagrees with the library",
     "Install the library versions of requirements.lock, and use `compute.precision: float32`.",
+)
+MEMBERS = Rule(
+    "environment.members",
+    "A foundation model's members agree on where the positives lie",
+    "A foundation model's members cancel each other in the mean embedding",
+    "Set `members: 1` for that model, and compare the two runs.",
+    "medium",
+    "warning",
 )
 RULES = (LOCK, WEIGHTS, RANGE)
 
@@ -110,6 +118,14 @@ def check_fast_path(gaps: Mapping[str, float], float_type: str) -> Check:
     limit = FAST_PATH_TOLERANCES[float_type]
     observed = "largest difference: " + listed([f"{family} {gap:.0e}" for family, gap in gaps.items()])
     return FAST_PATH.judge(all(gap <= limit for gap in gaps.values()), observed, f"{limit:.0e}")
+
+
+def check_members(cosines: Mapping[str, float | None]) -> list[Check]:
+    """Each model's least cosine between two members' class directions. One member has nothing to cancel."""
+    if not (found := {family: cosine for family, cosine in cosines.items() if cosine is not None}):
+        return []
+    observed = "least cosine: " + listed([f"{family} {fixed(cosine, 2)}" for family, cosine in found.items()])
+    return [MEMBERS.judge(all(cosine > 0 for cosine in found.values()), observed, "above 0")]
 
 
 def check_devices(asked: str, used: Mapping[str, str]) -> Check:

@@ -23,11 +23,12 @@ from ..freezing import OperatingPoint, operating_points
 from ..policy import recorded_policy
 from ..roles import Roles, choose_roles
 from ..score_table import ScoreTable, holdout_digest
+from .bags import bags_hold
 from .result import Recomputation
 
 
 def recompute_figures(
-    record: Record, scores: bytes, claimed: Mapping[str, AnalysisUsed], result: Recomputation
+    record: Record, scores: bytes, backtest: bytes | None, claimed: Mapping[str, AnalysisUsed], result: Recomputation
 ) -> None:
     config = read_stored(Config, record.config, "the dossier's config")
     table = ScoreTable.from_bytes(scores, config.seed)
@@ -38,6 +39,9 @@ def recompute_figures(
     if not _roles_hold(record, plan, claimed[ROLES.id].version == ROLES.version, result):
         return
     _compare_rows(record, table, result)
+    earlier = None if backtest is None else ScoreTable.from_bytes(backtest, config.seed)
+    if not bags_hold(record, plan, table, earlier, result):
+        return
     result.compare(
         "drift.features", sorted(each.name for each in record.drift.features), sorted(plan.features), "listed"
     )
@@ -52,16 +56,20 @@ def recompute_figures(
         with suppress(Unavailable):
             stored[analysis.id] = analysis.stored(record)
     points = _operating_points(record, table, plan)
-    as_stored = AnalysisInputs(plan, table, points, results=dict(stored))
+    as_stored = AnalysisInputs(plan, table, points, earlier, results=dict(stored))
 
     derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), record, result)]
-    need_the_run = [each.id for each in ANALYSES if each.needs == "run" and each.id in claimed]
+    need_the_run = [each.id for each in ANALYSES if each.needs == "run" and each.id in stored]
     result.not_derived.append(f"{listed(need_the_run, len(need_the_run))}: their figures need the table or the models")
     # The others keep their stored results, so a change in one method leaves those that build on it derivable.
     kept = {name: value for name, value in stored.items() if name not in {each.id for each in derivable}}
     again = replace(as_stored, results=kept)
     for analysis in derivable:
-        derived = again.result(analysis)
+        try:
+            derived = again.result(analysis)
+        except Unavailable:
+            result.faults.append(f"the record lacks a result that {analysis.id} is derived from")
+            continue
         result.figures += _count_figures(derived)
         if analysis.result_type:
             result.compare(f"results.{analysis.id}", stored.get(analysis.id), derived)
@@ -80,6 +88,7 @@ def _plan(record: Record, config: Config, diagnostics: Diagnostics) -> Evaluatio
         clock=record.data.clock,
         features=[feature.name for feature in record.data.features if feature.kind != "left out"],
         checkpoints=record.weights,
+        tuning=record.tuning,
     )
 
 

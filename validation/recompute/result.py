@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 RELATIVE, ABSOLUTE = 1e-4, 1e-7  # draws are summed in float32, in an order that may differ between machines
-WORDING = ("reason", "chosen", "rule", "name")
+WORDING = ("reason", "chosen", "rule", "name", "title", "observed", "limit", "breach", "remedy", "evidence")
 """Fields whose text may be reworded from one release to the next."""
 
 

@@ -9,6 +9,7 @@ from scipy import special
 from ...evidence.record.base import Estimate
 
 ALPHA = 0.05
+POWER = 0.8
 Clusterings = Sequence[np.ndarray | None]
 """Ways to group rows into independent clusters (units): codes from 0, of shape (rows,), or None for single rows."""
 
@@ -24,6 +25,20 @@ class Spread:
     def quantile(self, probability: float) -> np.ndarray:
         """Student's t quantile for each clustering, with max(units − 1, 1) degrees of freedom."""
         return special.stdtrit(np.maximum(self.units - 1, 1), probability)
+
+    def plus(self, variances: np.ndarray, members: int) -> "Spread":
+        """With an independent variance that was estimated from this many members.
+
+        The degrees of freedom are Satterthwaite's, but never more than before, so the interval never narrows.
+        """
+        own, freedom = self.errors**2, np.maximum(self.units - 1, 1)
+        noise = own**2 / freedom + variances**2 / (members - 1)
+        combined = np.divide((own + variances) ** 2, noise, out=freedom.astype(float), where=noise > 0)
+        return Spread(self.value, np.sqrt(own + variances), np.minimum(combined, freedom) + 1)
+
+    def detectable(self) -> float:
+        """The true difference that the test would detect with probability POWER."""
+        return float(((self.quantile(1 - ALPHA / 2) + self.quantile(POWER)) * self.errors).max())
 
     def symmetric(self, alpha: float = ALPHA) -> Estimate:
         """The t interval, value ± t × standard error, under the clustering that makes it widest."""

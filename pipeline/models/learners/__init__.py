@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import util
 from typing import Any, Protocol, cast
@@ -28,6 +28,8 @@ class TrainingRows:
     device: str
     threads: int
     seed: int
+    most_derived: int | None = None
+    """The model may use only a random choice of this many derived columns."""
 
     def positive_weight(self, balance: float) -> float:
         """The factor on the weights of positive rows: (negatives / positives) ** balance, from weighted counts."""
@@ -42,8 +44,12 @@ class Learner(Protocol):
         """Random settings from the search space."""
         ...
 
-    def prepare(self, training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
-        """Do the work that all trials share, and return a function from settings to (saved model, device used)."""
+    def fit(self, training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
+        """The saved model, and the device that was really used."""
+        ...
+
+    def join(self, models: Sequence[bytes]) -> bytes:
+        """One model in the library's own format, whose log-odds are the mean of theirs."""
         ...
 
     def load(self, model: bytes, device: str, threads: int) -> Predict: ...

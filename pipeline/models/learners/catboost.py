@@ -1,8 +1,9 @@
 """CatBoost, as a challenger."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,32 +21,40 @@ def draw(random: np.random.Generator) -> Parameters:
     }
 
 
-def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
+def fit(training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
     import catboost
 
-    def fit(parameters: Parameters) -> tuple[bytes, str]:
-        model = catboost.CatBoostClassifier(
-            iterations=int(parameters["trees"]),
-            depth=int(parameters["max_depth"]),
-            learning_rate=parameters["learning_rate"],
-            subsample=parameters["subsample"],
-            rsm=parameters["colsample_bytree"],
-            l2_leaf_reg=parameters["reg_lambda"],
-            scale_pos_weight=training.positive_weight(parameters["balance"]),
-            random_seed=training.seed,
-            thread_count=training.threads,
-            allow_writing_files=False,
-            verbose=False,
-        ).fit(training.features, training.positive.astype(int), sample_weight=training.weight)
-        with tempfile.TemporaryDirectory() as folder:
-            model.save_model(str(Path(folder, "model")))
-            return Path(folder, "model").read_bytes(), "cpu"
+    model = catboost.CatBoostClassifier(
+        iterations=int(parameters["trees"]),
+        depth=int(parameters["max_depth"]),
+        learning_rate=parameters["learning_rate"],
+        subsample=parameters["subsample"],
+        rsm=parameters["colsample_bytree"],
+        l2_leaf_reg=parameters["reg_lambda"],
+        scale_pos_weight=training.positive_weight(parameters["balance"]),
+        random_seed=training.seed,
+        thread_count=training.threads,
+        allow_writing_files=False,
+        verbose=False,
+    ).fit(training.features, training.positive.astype(int), sample_weight=training.weight)
+    return _saved(model), "cpu"
 
-    return fit
+
+def join(models: Sequence[bytes]) -> bytes:
+    import catboost
+
+    loaded = [catboost.CatBoostClassifier().load_model(blob=each) for each in models]
+    return _saved(catboost.sum_models(loaded, [1 / len(models)] * len(models)))
+
+
+def _saved(model: Any) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_model(str(Path(folder, "model")))
+        return Path(folder, "model").read_bytes()
 
 
 def load(model: bytes, device: str, threads: int) -> Predict:
     import catboost
 
-    loaded = catboost.CatBoostClassifier().load_model(blob=model)
+    loaded = catboost.CatBoost().load_model(blob=model)
     return lambda features: np.asarray(loaded.predict(features, prediction_type="RawFormulaVal", thread_count=threads))

@@ -3,7 +3,7 @@
 import json
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -81,7 +81,7 @@ def _coefficients(design: np.ndarray, positive: np.ndarray, weight: np.ndarray, 
     return np.r_[model.intercept_, model.coef_[0]]
 
 
-def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
+def fit(training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
     features, categorical = training.features, training.categorical
     numbers = np.ma.masked_invalid(features[:, ~categorical].astype(np.float64))
     recipe = {
@@ -89,19 +89,22 @@ def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]
         "mean": numbers.mean(0).filled(0).tolist(),
         "scale": [scale or 1.0 for scale in numbers.std(0).filled(1).tolist()],
         "blanks": np.flatnonzero(np.isnan(features).any(0)).tolist(),
-        "levels": [(int(at), min(int(features[:, at].max()) + 1, MAX_LEVELS)) for at in np.flatnonzero(categorical)],
+        "levels": [
+            (int(at), min(int(np.fmax.reduce(features[:, at], initial=0)) + 1, MAX_LEVELS))
+            for at in np.flatnonzero(categorical)
+        ],
     }
-    # scikit-learn adds its own intercept, and would copy a view in every trial.
-    design = np.ascontiguousarray(_expand(features, recipe)[:, 1:])
+    design = _expand(features, recipe)[:, 1:]  # scikit-learn adds its own intercept
+    weight = training.weight * np.where(training.positive, training.positive_weight(parameters["balance"]), 1)
+    coefficients = _coefficients(design, training.positive, weight, parameters["ridge"])
+    return json.dumps([recipe | {"coefficients": coefficients.tolist()}]).encode(), "cpu"
 
-    def fit(parameters: Parameters) -> tuple[bytes, str]:
-        weight = training.weight * np.where(training.positive, training.positive_weight(parameters["balance"]), 1)
-        coefficients = _coefficients(design, training.positive, weight, parameters["ridge"])
-        return json.dumps(recipe | {"coefficients": coefficients.tolist()}).encode(), "cpu"
 
-    return fit
+def join(models: Sequence[bytes]) -> bytes:
+    """A model is a list of regressions, since each standardises by its own sample."""
+    return json.dumps([recipe for model in models for recipe in json.loads(model)]).encode()
 
 
 def load(model: bytes, device: str, threads: int) -> Predict:
-    recipe = json.loads(model)
-    return lambda features: _expand(features, recipe) @ recipe["coefficients"]
+    recipes = json.loads(model)
+    return lambda features: np.mean([_expand(features, each) @ each["coefficients"] for each in recipes], axis=0)

@@ -1,24 +1,26 @@
-"""XGBoost, with its histogram bins built once for all trials."""
+"""XGBoost, the learner of every arm."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from ...runtime.blocks import arrays, on_host
 from . import Parameters, Predict, TrainingRows, draw_boosting
 
 SUFFIX = "ubj"
 USES_GPU = True
-RAW_BINS = 256
+RAW_BINS = 128
 DERIVED_BINS = 32
 draw = draw_boosting
 
 
-def _bin_edges(training: TrainingRows) -> Any:
+def bin_edges(training: TrainingRows) -> Any:
     """A matrix whose distinct values in each column become XGBoost's histogram bins.
 
     Half are quantiles of the positives, where a rare event needs resolution, and half of the negatives.
@@ -36,24 +38,56 @@ def _bin_edges(training: TrainingRows) -> Any:
     return module.asarray(np.concatenate(edges))
 
 
-def prepare(training: TrainingRows) -> Callable[[Parameters], tuple[bytes, str]]:
+def _columns(training: TrainingRows) -> list[int]:
+    raw, width = len(training.categorical), training.features.shape[1]
+    derived = np.random.default_rng(training.seed).permutation(np.arange(raw, width))[: training.most_derived]
+    return [*range(raw), *sorted(derived.tolist())]
+
+
+def fit(training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
+    """A model of only some columns notes which, since XGBoost's own column sampling still pays for them all."""
     import xgboost
 
+    columns, width = _columns(training), training.features.shape[1]
+    if len(columns) < width:
+        training = replace(training, features=training.features[:, columns])
     options: dict[str, Any] = {"max_bin": RAW_BINS, "nthread": training.threads}
     with ThreadPoolExecutor(1) as pool:  # in the main thread, XGBoost's callbacks would swallow a Ctrl-C
         build = partial(pool.submit, xgboost.QuantileDMatrix, **options)
-        bins = build(_bin_edges(training)).result()
+        bins = build(bin_edges(training)).result()
         matrix = build(training.features, training.positive, weight=training.weight, ref=bins).result()
-    fixed = {"objective": "binary:logistic", "device": training.device, "seed": training.seed, "verbosity": 0} | options
+    settings = dict(parameters) | options | {"objective": "binary:logistic", "verbosity": 0}
+    settings |= {"device": training.device, "seed": training.seed, "max_depth": int(parameters["max_depth"])}
+    settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
+    trees = int(settings.pop("trees"))
+    booster = xgboost.train(settings, matrix, trees, verbose_eval=False)
+    if len(columns) < width:
+        booster.set_attr(columns=json.dumps(columns), width=str(width))
+    return bytes(booster.save_raw()), json.loads(booster.save_config())["learner"]["generic_param"]["device"]
 
-    def fit(parameters: Parameters) -> tuple[bytes, str]:
-        settings = dict(parameters)
-        trees, settings["max_depth"] = int(settings.pop("trees")), int(settings["max_depth"])
-        settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
-        booster = xgboost.train(fixed | settings, matrix, trees, verbose_eval=False)
-        return bytes(booster.save_raw()), json.loads(booster.save_config())["learner"]["generic_param"]["device"]
 
-    return fit
+def join(models: Sequence[bytes]) -> bytes:
+    """All their trees in one booster, on all columns, with each leaf divided by the number of models."""
+    import xgboost
+
+    saved = [json.loads(xgboost.Booster(model_file=bytearray(each)).save_raw("json")) for each in models]
+    trees, intercepts, joined = [], [], saved[0]["learner"]
+    width = joined["attributes"].get("width", joined["learner_model_param"]["num_feature"])
+    for member in (each["learner"] for each in saved):
+        columns = json.loads(member["attributes"].get("columns", "null")) or range(int(width))
+        intercepts += json.loads(member["learner_model_param"]["base_score"])
+        for tree in member["gradient_booster"]["model"]["trees"]:
+            nodes = zip(tree["split_conditions"], tree["left_children"], strict=True)
+            tree["split_conditions"] = [value / len(models) if child == -1 else value for value, child in nodes]
+            tree["split_indices"] = [columns[at] for at in tree["split_indices"]]
+            tree["id"], tree["tree_param"]["num_feature"] = len(trees), width
+            trees.append(tree)
+    forest = joined["gradient_booster"]["model"]
+    forest |= {"trees": trees, "tree_info": [0] * len(trees), "iteration_indptr": list(range(len(trees) + 1))}
+    forest["gbtree_model_param"]["num_trees"] = str(len(trees))
+    joined["learner_model_param"] |= {"num_feature": width, "base_score": f"[{expit(logit(intercepts).mean()):.9E}]"}
+    joined["attributes"] = {}
+    return bytes(xgboost.Booster(model_file=bytearray(json.dumps(saved[0]).encode())).save_raw())
 
 
 def load(model: bytes, device: str, threads: int) -> Predict:
@@ -61,4 +95,5 @@ def load(model: bytes, device: str, threads: int) -> Predict:
 
     booster = xgboost.Booster(model_file=bytearray(model))
     booster.set_param({"device": device, "nthread": threads})
-    return lambda features: on_host(booster.inplace_predict(features, predict_type="margin"))
+    columns = json.loads(booster.attr("columns") or "null") or slice(None)
+    return lambda features: on_host(booster.inplace_predict(features[:, columns], predict_type="margin"))
