@@ -92,7 +92,7 @@ class TuningResult(RecordPart):
     candidates: int
     fits: int
     fold_scores: list[float]
-    """The average precision of the bag's settings together, on each valid fold."""
+    """On each valid fold, the average precision of the bag that the earlier folds chose."""
     parameters: dict[str, float]
     """The best settings."""
     bag: list[dict[str, float]] = []

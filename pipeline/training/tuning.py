@@ -1,4 +1,4 @@
-"""Random search with successive halving: the folds run in time order, and after each only the best settings go on."""
+"""The search: the folds run in time order, and each tries the settings that the earlier ones point to."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,9 @@ from ...validation.statistics.ranking import average_precision_and_auc
 from ..models.learners import Parameters, learner
 from .data import TrainingData
 from .members import Member, Recipe, fit_members
+from .surrogate import Trial, best_first
 
+DRAWN_A_CANDIDATE = 16
 BAG_SIZES = (2, 8)
 FINALISTS_A_MEMBER = 1.5
 NEGATIVE_SHARE = 0.05
@@ -23,7 +25,7 @@ NEGATIVES = (1000, 30_000)
 class Search:
     settings: list[Parameters]
     rankings: dict[int, list[int]]
-    """The settings' numbers, the best first, as they stood once this many rows were known."""
+    """The numbers of the settings tried, the best first, as they stood once this many rows were known."""
     size: int
     """Of the bag."""
     result: TuningResult
@@ -31,8 +33,7 @@ class Search:
     def bag(self, seed: int, known_rows: float = math.inf) -> list[Member]:
         """The best settings by the folds that lie within `known_rows`. Before any fold, those drawn first."""
         best = self.rankings[max(end for end in self.rankings if end <= known_rows)]
-        numbers = best[: self.size] if len(best) >= self.size else range(self.size)
-        return [_member(self.settings, number, seed) for number in numbers]
+        return [_member(self.settings, number, seed) for number in best[: self.size]]
 
 
 def bag_size(settings: int) -> int:
@@ -41,7 +42,7 @@ def bag_size(settings: int) -> int:
 
 
 def halving_schedule(settings: int, folds: int) -> list[int]:
-    """How many of the settings are tried on each fold."""
+    """How many settings are tried on each fold."""
     finalists = math.ceil(FINALISTS_A_MEMBER * bag_size(settings))
     return [min(settings, max(finalists, math.ceil(settings / 2**at))) for at in range(folds)]
 
@@ -51,43 +52,45 @@ def trial_negatives(rows: int, positives: int) -> int:
 
 
 def search(training: TrainingData, recipe: Recipe) -> Search:
-    """Every arm gets the same random settings, the same validation slices, whole, and the same number of fits."""
+    """Every arm gets the same random settings to choose from, the same validation slices, whole, and the same number of fits."""
     random, seed, split = training.random("candidates"), training.config.seed, training.split
-    settings = [learner(recipe.learner).draw(random) for _ in range(training.config.tuning.candidates)]
+    candidates = training.config.tuning.candidates
+    settings = [learner(recipe.learner).draw(random) for _ in range(DRAWN_A_CANDIDATE * candidates)]
     valid = [at for at, fold in enumerate(split.describe_folds(training.positive)) if fold.valid]
-    sizes = halving_schedule(len(settings), len(valid))
+    sizes, size = halving_schedule(candidates, len(valid)), bag_size(candidates) if recipe.bagged else 1
     training.runner.plan(sum(sizes))
-    ranking, totals, log_odds = list(range(len(settings))), np.zeros(len(settings)), {}
-    rankings = {0: ranking}
+    ranking = list(range(len(settings)))
+    rankings, trials, fold_scores = {0: ranking}, [], []
 
-    def average_precision(fold: int, numbers: list[int]) -> float:
-        rows, mean = split.folds[fold], np.mean([log_odds[fold][number] for number in numbers], axis=0)
-        return average_precision_and_auc(training.positive[rows], mean, training.weight[rows])[0]
-
-    for fold, size in zip(valid, sizes, strict=True):
-        running, span = ranking[:size], slice(recipe.first_row, split.folds[fold].start)
+    for fold, count in zip(valid, sizes, strict=True):
+        running, rows = ranking[:count], split.folds[fold]
+        span, positive, weight = slice(recipe.first_row, rows.start), training.positive[rows], training.weight[rows]
         negatives = trial_negatives(span.stop - span.start, int(training.positive[span].sum()))
         samples = training.importance_samples(f"Tuning fold {fold + 1}, {recipe.history}", span, negatives, seed, 1)
-        trials = [_member(settings, number, seed) for number in running]
-        results = fit_members(training, recipe, span, samples, trials, split.folds[fold])
-        log_odds[fold] = {number: each["log_odds"] for number, each in zip(running, results, strict=True)}
-        totals[running] += [average_precision(fold, [number]) for number in running]
-        ranking = rankings[split.folds[fold].stop] = sorted(running, key=lambda number: -totals[number])
+        members = [_member(settings, number, seed) for number in running]
+        log_odds = [each["log_odds"] for each in fit_members(training, recipe, span, samples, members, rows)]
+        # This bag was chosen before the fold was seen, so its score is not flattered by the choice.
+        fold_scores.append(average_precision_and_auc(positive, np.mean(log_odds[:size], axis=0), weight)[0])
+        for number, each in zip(running, log_odds, strict=True):
+            trials.append(Trial(number, fold, average_precision_and_auc(positive, each, weight)[0]))
+        ranking, tried = best_first(settings, trials), {each.number for each in trials}
+        # Only a search of one candidate has tried too few to fill a bag.
+        rankings[rows.stop] = sorted(ranking, key=lambda number: number not in tried)
 
-    size = bag_size(len(settings)) if recipe.bagged else 1
+    best = [settings[number] for number in rankings[max(rankings)][:size]]
     result = TuningResult(
         learner=recipe.learner,
         features=recipe.design.width,
         train_rows=split.validation.stop - recipe.first_row,
-        candidates=len(settings),
+        candidates=candidates,
         fits=sum(sizes),
-        fold_scores=[average_precision(fold, ranking[:size]) for fold in valid],
-        parameters=settings[ranking[0]],
-        bag=[settings[ranking[at % len(ranking)]] for at in range(size)] if recipe.bagged else [],
+        fold_scores=fold_scores,
+        parameters=best[0],
+        bag=best if recipe.bagged else [],
     )
     return Search(settings, rankings, size, result)
 
 
 def _member(settings: list[Parameters], number: int, seed: int) -> Member:
     """Settings keep their seed, and so their columns, from the first trial to the final fit."""
-    return Member(settings[number % len(settings)], int(random_stream(seed, f"member {number}").integers(2**31)))
+    return Member(settings[number], int(random_stream(seed, f"member {number}").integers(2**31)))

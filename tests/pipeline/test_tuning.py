@@ -6,9 +6,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.metrics import average_precision_score
 
 from riskdossier.pipeline.models.learners import xgboost
+from riskdossier.pipeline.training.surrogate import Trial, best_first
 from support import gather, settings
 
 ROWS, CONTEXT_END, VALIDATION_END, HOLDOUT_START = 4000, 800, 2800, 3200
@@ -51,22 +54,48 @@ def trained(tmp_path, table, **more):
     return gather(settings(tmp_path, table, data={"id": None, "entities": []}, embeddings={}, **more))
 
 
-@pytest.mark.parametrize("place", [0, 4, 8])
-def test_the_best_four_of_nine_settings_are_the_bag_wherever_they_are_drawn(tmp_path, monkeypatch, place):
-    levels, table = [2.0, 5.0, 0.5, 8.0, 3.0, 1.0, 16.0, 4.0], signal_and_noise()
-    levels.insert(place, 0.0)
-    use_learner(monkeypatch, levels, lambda _, parameters: parameters.get("noise_level", 0.0))
+def test_the_search_finds_settings_better_than_any_that_it_began_with(tmp_path, monkeypatch):
+    table, others = signal_and_noise(), np.random.default_rng(0).uniform(0, 4, 9 * 15)
+    first = [2.0, 3.5, 0.75, 4.0, 3.0, 1.0, 2.5, 1.5, 3.25]
+    use_learner(monkeypatch, [*first, *others.tolist()], lambda _, parameters: parameters.get("noise_level", 0.0))
     record, scores = trained(tmp_path, table, tuning={"candidates": 9, "folds": 3})
 
     sizes = [fold.validation_rows for fold in record.folds]
-    edges = VALIDATION_END - sum(sizes) + np.cumsum([0, *sizes])
-    bagged = table.signal + np.mean([0, 0.5, 1, 2]) * table.noise
-    expected = [average_precision_score(table.fraud[a:b], bagged[a:b]) for a, b in itertools.pairwise(edges)]
+    folds = [slice(*ends) for ends in itertools.pairwise(VALIDATION_END - sum(sizes) + np.cumsum([0, *sizes]))]
+    best = np.sort(others)[:4]
+    # The first fold judges a bag that no fold had chosen, and the later ones the bag that it pointed to.
+    bagged = [table.signal + np.mean(levels) * table.noise for levels in (first[:4], best, best)]
+    expected = [average_precision_score(table.fraud[at], each[at]) for at, each in zip(folds, bagged, strict=True)]
     for arm in ("raw", "raw-all-history"):
-        assert record.tuning[arm].parameters == {"noise_level": 0.0}
-        assert [each["noise_level"] for each in record.tuning[arm].bag] == [0, 0.5, 1, 2]
+        assert [each["noise_level"] for each in record.tuning[arm].bag] == best.tolist()
+        assert record.tuning[arm].parameters == {"noise_level": best[0]}
         assert record.tuning[arm].fold_scores == pytest.approx(expected)
-        assert scores[arm].corr(bagged[scores.row].set_axis(scores.index), method="spearman") == pytest.approx(1)
+        assert scores[arm].corr(bagged[-1][scores.row].set_axis(scores.index), method="spearman") == pytest.approx(1)
+
+
+def test_the_bag_holds_only_settings_that_were_tried(tmp_path, monkeypatch):
+    first = [2.0, 3.5, 0.75, 4.0]
+    use_learner(monkeypatch, [*first, *[0.0] * 60], lambda _, parameters: parameters.get("noise_level", 0.0))
+    table = signal_and_noise()
+    table.loc[CONTEXT_END + 700 : CONTEXT_END + 1400, "fraud"] = 0
+    record, _ = trained(tmp_path, table, tuning={"candidates": 4, "folds": 2})
+    assert [fold.valid for fold in record.folds] == [False, True]
+    assert [each["noise_level"] for each in record.tuning["raw"].bag] == [0.75, 2.0]
+
+
+def test_settings_are_ordered_as_by_scikit_learns_gaussian_process_however_easy_a_fold_is():
+    random = np.random.default_rng(0)
+    drawn = pd.DataFrame({"depth": random.integers(2, 7, 60), "rate": random.lognormal(size=60)})
+    places = drawn.rank(pct=True).to_numpy()
+    figures = 0.4 - np.square(places[:20] - 0.3).sum(1) + random.normal(0, 0.05, 20)
+    process = GaussianProcessRegressor(RBF(1.0) + ConstantKernel(100), alpha=0.5, optimizer=None)
+    expected = np.argsort(-process.fit(places[:20], figures - figures.mean()).predict(places))
+    trials = [Trial(number, 0, figure) for number, figure in enumerate(figures)]
+    assert best_first(drawn.to_dict("records"), trials) == expected.tolist()
+
+    # The worst settings alone are tried on an easy fold.
+    easy = [Trial(number, 1, figures[number] + 0.9) for number in np.argsort(figures)[:4]]
+    assert len({*best_first(drawn.to_dict("records"), trials + easy)[:8]} & {*expected[:8]}) >= 7
 
 
 @pytest.mark.parametrize(("best", "other"), [("raw", "raw-all-history"), ("raw-all-history", "raw")])
