@@ -52,7 +52,7 @@ def trial_negatives(rows: int, positives: int) -> int:
 
 
 def search(training: TrainingData, recipe: Recipe) -> Search:
-    """Every arm gets the same random settings to choose from, the same validation slices, whole, and the same number of fits."""
+    """Every arm gets the same settings to choose from, the same validation slices, whole, and as many fits."""
     random, seed, split = training.random("candidates"), training.config.seed, training.split
     candidates = training.config.tuning.candidates
     settings = [learner(recipe.learner).draw(random) for _ in range(DRAWN_A_CANDIDATE * candidates)]
