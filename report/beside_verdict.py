@@ -9,6 +9,7 @@ from .wording import READINGS
 
 if TYPE_CHECKING:
     from ..evidence.record import Record
+    from ..evidence.record.base import Estimate
 
 SHOWN_FINDINGS = 2
 OVER_ALL_PERIODS = {"better": "is better", "worse": "is worse", "inconclusive": "is not shown to be better or worse"}
@@ -25,18 +26,18 @@ def embeddings(record: Record) -> str:
         return ""
     best, other, gain = found.over_best_raw, found.over_other_raw, found.over_best_raw.difference
     answer = {"better": "They helped", "worse": "They did not help", "inconclusive": "They are not shown to help"}
-    bound = f"Any true gain is at most {fixed(gain.high)}"
+    bound = f"any true gain is at most {fixed(gain.high)}"
     if best.verdict == "better":
-        bound = f"The true gain is at least {fixed(gain.low)} and at most {fixed(gain.high)}"
+        bound = f"the true gain is at least {fixed(gain.low)} and at most {fixed(gain.high)}"
     elif gain.high <= 0:
-        bound = f"The true loss is at least {fixed(-gain.high)}"
+        bound = f"the true loss is at least {fixed(-gain.high)}"
     if best.verdict == "better" and other.verdict != "better":
         bound += f"; against {other.incumbent}, no gain is shown"
     with_them, without = (record.run.model_seconds[name] for name in (best.candidate, best.incumbent))
     return (
         f"{answer[best.verdict]}. {best.candidate} {'gains' if gain.value >= 0 else 'loses'} {fixed(abs(gain.value))} "
-        f"in average precision against {best.incumbent}, which has none. {bound}. Building it took "
-        f"{duration(with_them)}, against {duration(without)}."
+        f"in average precision against {best.incumbent}, which has none. With 95% confidence, {bound}. "
+        f"Building it took {duration(with_them)}, against {duration(without)}."
     )
 
 
@@ -46,12 +47,19 @@ def backtest(record: Record) -> str:
     if not (found.pooled and found.earlier and found.verdict):
         reason = next(check.observed for check in record.criteria if check.id == "performance.backtest")
         return f"Not done: {reason.replace('`', '')}."
+    pooled, earlier, outcome = found.pooled.difference, found.earlier.difference, OVER_ALL_PERIODS[found.verdict]
+    if found.verdict == "inconclusive" and not pooled.low <= 0 <= pooled.high:
+        outcome = f"is {_place(pooled)}, but not by enough, steadily enough or with enough skill to settle it"
     return (
         f"It {'agrees' if found.agrees else 'does not agree'} with the holdout. Over "
         f"{counted(found.pooled.periods, 'period')} and {counted(found.pooled.positives, record.model.event)}, the "
-        f"candidate {OVER_ALL_PERIODS[found.verdict]}: {interval(found.pooled.difference, signed=True)} in average "
-        f"precision, and {interval(found.earlier.difference, signed=True)} without the holdout."
+        f"candidate {outcome}: {interval(pooled, signed=True)} in average precision. Without the holdout it is "
+        f"{_place(earlier)}: {interval(earlier, signed=True)}."
     )
+
+
+def _place(gain: Estimate) -> str:
+    return "ahead" if gain.low > 0 else "behind" if gain.high < 0 else "not clearly ahead or behind"
 
 
 def incumbent(record: Record) -> str:

@@ -97,6 +97,8 @@ class TuningResult(RecordPart):
     """The best settings."""
     bag: list[dict[str, float]] = []
     """Each member's settings, the best first. Empty for a single model."""
+    filled: list[str] = []
+    """The features in which the final model fills a blank."""
 
     @property
     def score(self) -> float:

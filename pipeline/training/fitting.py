@@ -96,5 +96,7 @@ def train(training: TrainingData, recipe: Recipe, *, embedding_seconds: float = 
         runner.plan(2 * (tuned.size + 1))
         final = fit_up_to(split.validation.stop, "Final fit", recipe.name)
         refit = fit_up_to(split.calibration.stop, "Refit", f"{recipe.name}.refit")
+    filled = [training.schema.names[at] for at in training.fills(slice(recipe.first_row, split.validation.stop))]
+    tuned = replace(tuned, result=tuned.result.replace(filled=filled))
     seconds = embedding_seconds + tuning_stage.seconds + fitting_stage.seconds
     return TrainedModel(final, seconds, refit, recipe, tuned)

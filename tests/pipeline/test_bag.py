@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 import xgboost
 
+import riskdossier
+from riskdossier.core.text import listed
+from riskdossier.evidence.dossier import Dossier
 from riskdossier.pipeline.models.blanks import filled, fit_fills
 from riskdossier.pipeline.models.learners import TrainingRows, learner
 from riskdossier.pipeline.models.learners import xgboost as our_xgboost
@@ -83,6 +86,16 @@ def test_blanks_that_training_never_saw_cost_little(tmp_path, monkeypatch):
     gentle = share_lost()
     monkeypatch.setattr(data, "fit_fills", lambda *_: {})
     assert gentle < 0.2 and share_lost() > 0.35
+
+
+def test_the_report_names_the_features_whose_blanks_are_filled(tmp_path):
+    table = payments()
+    table.loc[::3, "a"] = np.nan
+    out = riskdossier.run(settings(tmp_path, table, **QUICK), tmp_path / "out").path
+    record = Dossier(out).record
+    filled = record.tuning[record.diagnostics.model].filled
+    assert "b" in filled and "a" not in filled
+    assert f"too few blanks to learn from in {listed(filled)}." in " ".join((out / "report.html").read_text().split())
 
 
 def test_a_blank_scores_as_its_fill_for_every_learner(tmp_path):

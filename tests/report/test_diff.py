@@ -126,6 +126,13 @@ def test_a_moved_bar_needs_review_by_the_older_policy(dossier, tmp_path, more, i
     assert "moved_bar" in rules(result) and item in [change.item for change in result.changes.bar]
 
 
+def test_weaker_scores_under_the_incumbents_name_move_the_bar(dossier, tmp_path):
+    table = payments()
+    weaker = second(tmp_path, table.assign(old=table.old * np.random.default_rng(0).random(3000) ** 4))
+    assert [each.item for each in riskdossier.diff(dossier, weaker).changes.bar] == ["incumbent's average precision"]
+    assert not riskdossier.diff(weaker, dossier).changes.bar
+
+
 def test_a_tighter_policy_and_new_prose_need_no_review(dossier, tmp_path):
     policy = {
         "criteria": {"feature_psi": 0.2, "min_precision": 0.01},

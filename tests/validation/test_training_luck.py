@@ -65,17 +65,17 @@ def test_degrees_of_freedom_are_satterthwaites_and_never_grow(variance, freedom)
     assert found.high == pytest.approx(stats.t(freedom).ppf(0.975) * np.sqrt(1 + variance))
 
 
-def judged(gains, positives=(150, 150, 150, 150)):
+def judged(gains, positives=(150, 150, 150, 150), holdout_skill=2):
     """The candidate's lead in each period, as a separation of the classes. The last period is the holdout."""
     random = np.random.default_rng(0)
     period = np.repeat(np.arange(len(gains)), 1500)
     positive = np.arange(len(period)) % 1500 < np.array(positives)[period]
-    shared = random.normal(size=len(period)) + 2 * positive
+    last = period == len(gains) - 1
+    shared = random.normal(size=len(period)) + np.where(last, holdout_skill, 2) * positive
     own = random.normal(0, 0.3, len(period))
     # In a period with no gain the two are the same model, so that no chance difference is planted.
     lead = np.where(np.array(gains)[period] == 0, 0, np.array(gains)[period] * positive + own)
     bags = {NEW: np.tile(shared + lead, (2, 1)), OLD: np.tile(shared, (2, 1))}
-    last = period == len(gains) - 1
     times = {"time": period * 10.0, "key/period": period, "key/trained_until": period * 10.0 - 1}
     plan = SimpleNamespace(
         roles=Roles(NEW, OLD, ""),
@@ -85,9 +85,11 @@ def judged(gains, positives=(150, 150, 150, 150)):
     )
     holdout = table_of(positive[last], {key: each[:, last] for key, each in bags.items()})
     inputs = AnalysisInputs(plan, holdout, {}, table_of(positive, bags, **times))
-    assert all(each.skilled for each in inputs.result(ranking.ANALYSIS).values())
+    assert inputs.result(ranking.ANALYSIS)[OLD].skilled == bool(holdout_skill)
     (check,) = backtest.ANALYSIS.criteria(inputs)
-    return inputs.result(comparison.ANALYSIS).planned.verdict, inputs.result(backtest.ANALYSIS), check
+    planned, found = inputs.result(comparison.ANALYSIS).planned, inputs.result(backtest.ANALYSIS)
+    assert found.periods[-1].difference == planned.difference
+    return planned.verdict, found, check
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,20 @@ def test_the_backtest_agrees_only_if_the_earlier_periods_do(gains, holdout, pool
     verdict, found, check = judged(gains)
     assert (verdict, found.verdict, found.agrees, check.status) == (holdout, pooled, status == "passed", status)
     assert status == "passed" or check.severity == severity
+
+
+@pytest.mark.parametrize(("gains", "severity"), [((0.01, 0.17), "medium"), ((0.2, 0.03), "low")])
+def test_a_holdout_that_cancels_the_earlier_periods_is_no_agreement(gains, severity):
+    verdict, found, check = judged(gains, (150, 150))
+    assert (
+        verdict == found.verdict == "inconclusive" and found.earlier.difference.low * found.earlier.difference.high > 0
+    )
+    assert (found.agrees, check.status, check.severity) == (False, "warning", severity)
+
+
+def test_a_pooled_loss_stands_when_the_incumbent_is_useless_in_the_holdout():
+    verdict, found, check = judged((-1.5,) * 7 + (2,), (150,) * 8, holdout_skill=0)
+    assert (verdict, found.verdict, check.status, check.severity) == ("better", "worse", "failed", "high")
 
 
 def test_a_period_with_too_few_positives_is_listed_and_left_out_of_the_pool():

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.model_key import ModelKey
 from ...core.text import counted, interval
+from ...evidence.record.base import Estimate
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Backtest, BacktestPeriod, PooledGain, Verdict
 from ...tables.dataset import FOLD_VALIDATION_POSITIVES
@@ -111,18 +112,27 @@ def compute(inputs: AnalysisInputs) -> Backtest | None:
     if inputs.backtest is None:
         return Backtest()
     periods = Periods(inputs.backtest, (candidate, incumbent))
-    shown = [_period(periods, at) for at in range(len(periods.rows))]
+    shown = [_period(periods, at, planned.difference) for at in range(len(periods.rows))]
     if not (before := [at for at in periods.judged if not shown[at].holdout]):
         return Backtest(periods=shown)
     pooled, earlier = periods.gain(periods.judged), periods.gain(before)
-    verdict = comparison.fair_verdict(pooled.difference, candidate, incumbent, inputs)
+    verdict, of_earlier = (_verdict(each, periods, inputs) for each in (pooled, earlier))
     # The holdout is in the pool, and must not bear itself out.
     if earlier.difference.value * (ORDER.index(verdict) - 1) <= inputs.limits.min_gain:
         verdict = "inconclusive"
-    return Backtest(periods=shown, pooled=pooled, earlier=earlier, verdict=verdict, agrees=verdict == planned.verdict)
+    # Nor may it cancel, in the pool, what the earlier periods show.
+    agrees = verdict == planned.verdict and of_earlier in ("inconclusive", planned.verdict)
+    return Backtest(periods=shown, pooled=pooled, earlier=earlier, verdict=verdict, agrees=agrees)
 
 
-def _period(periods: Periods, at: int) -> BacktestPeriod:
+def _verdict(gain: PooledGain, periods: Periods, inputs: AnalysisInputs) -> Verdict:
+    """Skill is judged on the holdout. A loss over other periods stands even if the incumbent has none left there."""
+    if comparison.verdict(gain.difference, inputs.limits.min_gain) == "worse":
+        return "worse"
+    return comparison.fair_verdict(gain.difference, *periods.models, inputs)
+
+
+def _period(periods: Periods, at: int, headline: Estimate) -> BacktestPeriod:
     table, rows = periods.table, periods.rows[at]
     time, trained_until = table.holdout("time")[rows], table.holdout("key/trained_until")[rows]
     counts = BacktestPeriod(
@@ -136,7 +146,8 @@ def _period(periods: Periods, at: int) -> BacktestPeriod:
     if at not in periods.judged:
         return counts
     candidate, incumbent = (periods.average_precision(key, at).value for key in periods.models)
-    return counts.replace(candidate=candidate, incumbent=incumbent, difference=periods.gain([at]).difference)
+    difference = headline if counts.holdout else periods.gain([at]).difference
+    return counts.replace(candidate=candidate, incumbent=incumbent, difference=difference)
 
 
 def judge(backtest: Backtest | None, inputs: AnalysisInputs) -> Iterator[Check]:
@@ -151,8 +162,11 @@ def judge(backtest: Backtest | None, inputs: AnalysisInputs) -> Iterator[Check]:
         f"{interval(backtest.pooled.difference, signed=True)} in average precision, and "
         f"{interval(backtest.earlier.difference, signed=True)} without the holdout"
     )
-    kinder = ORDER.index(backtest.verdict) > ORDER.index(planned.verdict)
-    rule = KINDER if kinder else WORSE if backtest.verdict == "worse" and not backtest.agrees else BACKTEST
+    rule = BACKTEST
+    if backtest.verdict == "worse" != planned.verdict:
+        rule = WORSE
+    elif planned.verdict == "worse" or (planned.verdict != "better" and backtest.earlier.difference.value > 0):
+        rule = BACKTEST if backtest.agrees else KINDER
     yield rule.judge(bool(backtest.agrees), observed, f"the holdout's verdict, {planned.verdict}")
 
 
@@ -169,5 +183,5 @@ def _why_not(plan: EvaluationPlan) -> str:
 
 
 ANALYSIS = Analysis(
-    id="backtest", version=1, needs="scores", compute=compute, rules=(BACKTEST,), judge=judge, result_type=Backtest
+    id="backtest", version=2, needs="scores", compute=compute, rules=(BACKTEST,), judge=judge, result_type=Backtest
 )

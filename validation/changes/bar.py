@@ -1,10 +1,13 @@
 """Was the bar moved? A limit loosened, a check removed, a waiver added."""
 
+from collections.abc import Iterator
+
+from ...core.text import fixed
 from ...evidence.record import Assessment
 from ...evidence.record.base import SEVERITIES
 from ...evidence.record.judgements import Change
 from ..claims import claims
-from ..policy import direction, recorded_policy
+from ..policy import Review, direction, recorded_policy
 from .exam import easier_exam
 from .inputs import differences, flatten, model_source
 
@@ -73,6 +76,7 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if old.comparison and new.comparison:
         rivals = model_source(old, old.comparison.incumbent), model_source(new, new.comparison.incumbent)
         lowered += differences("changed incumbent", {"incumbent": rivals[0]}, {"incumbent": rivals[1]})
+        lowered += _weaker_incumbent(old, new, policies[0].review)
     lowered += easier_exam(old, new, policies[0].review)
     one, other = (each.threshold_plan for each in (old, new))
     if other.value is not None or one.value is not None:
@@ -84,6 +88,20 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if eased:
         lowered.append(Change(topic="loosened limit", item="threshold", old=old.threshold_rule, new=new.threshold_rule))
     return lowered, others
+
+
+def _weaker_incumbent(old: Assessment, new: Assessment, rules: Review) -> Iterator[Change]:
+    """The same name over other scores, on the same holdout. A trained one may fall a little by luck."""
+    assert old.comparison and new.comparison
+    name = old.comparison.incumbent
+    if name != new.comparison.incumbent or old.data.holdout_digest != new.data.holdout_digest:
+        return
+    before, after = (each.models[name].holdout.average_precision.value for each in (old, new))
+    allowed = rules.fall if name in new.tuning else old.comparison.minimum_gain
+    if allowed is not None and before - after > allowed:
+        yield Change(
+            topic="changed incumbent", item="incumbent's average precision", old=fixed(before), new=fixed(after)
+        )
 
 
 def _changed_methods(old: Assessment, new: Assessment) -> tuple[list[Change], list[Change]]:
