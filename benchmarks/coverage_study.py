@@ -4,6 +4,8 @@ Scores are binormal at 1% prevalence, so the true average precision is an integr
 bursts of about three that share an entity, and half of every score's variance belongs to the entity.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
@@ -76,7 +78,7 @@ def simulate_backtest(clustered: bool, *, repeats: int) -> dict[str, float]:
             columns["entity/customer"] = pd.factorize(entity * len(drawn) + period)[0]
         keys = [ModelKey(name) for name in ("incumbent", "equal", "better")]
         table = ScoreTable(pd.DataFrame(columns), repeat).with_scores(dict(zip(keys, scores, strict=True)), {})
-        vars(table)["bootstrap"] = table.short_bootstrap
+        vars(table)["bootstrap"] = replace(table.bootstrap, size=250)
         equal, better = (Periods(table, (key, keys[0])) for key in keys[1:])
         gain, none = better.gain(better.judged).difference, equal.gain(equal.judged).difference
         outcomes.append((gain.low <= truth <= gain.high, verdict(none, 0.005) == "better"))

@@ -87,6 +87,7 @@ def compare(runs: Runs, seed: int) -> Iterator[dict]:
                 "covers zero": found.low <= 0 <= found.high,
                 "names a winner": verdict(found, MIN_GAIN) != "inconclusive",
                 "half width": found.high - found.value,
+                "deviation of one run": found.value**2 / 2,
             }
 
 
@@ -95,9 +96,14 @@ def summary(outcomes: list[dict]) -> str:
     grouped = pd.concat([frame[frame["pairs"] != "the others"], frame.assign(pairs="all")]).groupby(
         ["pairs", "interval"]
     )
-    return grouped.mean().round(3).assign(count=grouped.size()).to_string()
+    means = grouped.mean()
+    means["deviation of one run"] **= 0.5
+    return means.round(4).assign(count=grouped.size()).to_string()
 
 
 if __name__ == "__main__":
-    tables = range(int(sys.argv[1]) if sys.argv[1:] else 50)
-    print(summary([outcome for number in tables for outcome in compare(train_runs(number), number)]))
+    outcomes = []
+    for number in range(int(sys.argv[1]) if sys.argv[1:] else 20):
+        outcomes += compare(train_runs(number), number)
+        print(summary(outcomes), file=sys.stderr, flush=True)
+    print(summary(outcomes))

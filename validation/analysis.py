@@ -126,6 +126,8 @@ class Analysis(Generic[R]):
     """For a result that has its own place in the record instead: how to get it back."""
     section: str | None = None
     """The Jinja2 source of a section that shows a result in `results`, which it knows as `result`."""
+    counts_training_luck: bool = False
+    """In its intervals, so that its figures for a bag also depend on the version of that method."""
 
     def criteria(self, inputs: AnalysisInputs) -> list[Check]:
         checks = list(self.judge(inputs.result(self), inputs))

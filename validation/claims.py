@@ -12,7 +12,9 @@ DEFAULT_POLICY = AnalysisUsed(id="default-policy", version=1, criteria=[])
 """Raise it when a value in the default policy changes."""
 ROLES = AnalysisUsed(id="roles", version=2, criteria=[])
 """Raise it when the same config and tuning would give another candidate or incumbent."""
-OTHER_METHODS = (GATES, FINDINGS, DEFAULT_POLICY, ROLES)
+TRAINING_LUCK = AnalysisUsed(id="training-luck", version=2, criteria=[])
+"""Raise it when the same members would give another variance. A record that does not list it has version 1."""
+OTHER_METHODS = (GATES, FINDINGS, DEFAULT_POLICY, ROLES, TRAINING_LUCK)
 
 # Format 1 began without the list `analyses`. Its records used these, each in version 1. This never changes.
 _FROM_THE_START = {

@@ -1,7 +1,7 @@
 """restricted/scores.parquet: the rows and scores from which every score-based figure is derived."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,8 @@ from ..core.files import sha256
 from ..core.model_key import ModelKey
 from ..tables.arrow import arrow_reader
 from ..tables.dataset import Dataset, Split
-from .statistics.ranking import Bootstrap, Resampled
-from .statistics.training_luck import DRAWS, TrainingLuck, leave_one_out, training_luck
+from .statistics.ranking import Bootstrap, Resampled, average_precision_and_auc
+from .statistics.training_luck import TrainingLuck, leave_one_out, training_luck
 
 HISTORIES = ("new", "seen before, never positive", "positive before")
 
@@ -123,10 +123,6 @@ class ScoreTable:
         return Bootstrap(self.holdout("label") == 1, self.holdout("weight"), clusterings, self.seed)
 
     @cached_property
-    def short_bootstrap(self) -> Bootstrap:
-        return replace(self.bootstrap, size=DRAWS)
-
-    @cached_property
     def prevalence(self) -> float:
         """In the holdout, by weight."""
         return float(np.average(self.bootstrap.positive, weights=self.bootstrap.weight))
@@ -141,10 +137,12 @@ class ScoreTable:
         """Of training, in holdout average precision, for each of these that is a bag."""
         for key in keys:
             if key not in self._luck and len(by_member := self.members(key)):
-                self._luck[key] = training_luck(
-                    [self.short_bootstrap.rank(each)[0] for each in leave_one_out(by_member)]
-                )
+                self._luck[key] = training_luck([self.average_precision(each) for each in leave_one_out(by_member)])
         return [self._luck[key] for key in keys if key in self._luck]
+
+    def average_precision(self, score: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        """Of a score on the holdout, or on some of its rows, with no bootstrap."""
+        return average_precision_and_auc(self.bootstrap.positive[rows], score[rows], self.bootstrap.weight[rows])[0]
 
 
 def entity_codes(hashes: np.ndarray) -> np.ndarray:

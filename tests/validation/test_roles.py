@@ -170,6 +170,15 @@ def test_recompute_catches_an_edited_answer(lost, change, fault):
     assert fault in " ".join(riskdossier.verify(rewrite(lost, change), recompute=True).faults)
 
 
+def test_luck_of_training_by_an_earlier_method_is_named_and_no_fault(lost):
+    def as_earlier(record):
+        record["analyses"] = [each for each in record["analyses"] if each["id"] != "training-luck"]
+        record["comparison"]["training_error"] /= 2
+
+    found = riskdossier.verify(rewrite(lost, as_earlier), recompute=True)
+    assert not found.faults and "comparison: its luck of training is by a method since" in str(found.model_dump())
+
+
 @pytest.mark.parametrize(
     ("file", "change", "fault"),
     [

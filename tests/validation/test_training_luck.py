@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import average_precision_score
 
 from riskdossier.core.model_key import ModelKey
 from riskdossier.validation.analyses import backtest, comparison, ranking
@@ -32,20 +33,16 @@ def test_the_variance_is_that_of_bags_trained_again():
     signal, nuisance = random.normal(size=(2, 6000)) + 1.5 * positive * [[1], [0]]
     bags = [signal + random.normal(0.6, 0.4, (8, 1)) * nuisance for _ in range(200)]
     true = np.var([average_precision_and_auc(positive, each.mean(0))[0] for each in bags], ddof=1)
-    estimated = [table_of(positive, {NEW: each}).luck(NEW)[0].variances[0] for each in bags[:25]]
+    estimated = [table_of(positive, {NEW: each}).luck(NEW)[0].variance for each in bags[:25]]
     assert np.mean(estimated) == pytest.approx(true, rel=0.3)
 
 
-def test_what_the_bootstrap_counted_is_not_counted_again():
-    """Members that differ by independent noise are equally good. Only the rows make one look better."""
-    random, jackknife, left = np.random.default_rng(0), [], []
-    for _ in range(25):
-        positive = random.random(2000) < 0.1
-        members = random.normal(size=2000) + 2 * positive + random.normal(size=(8, 2000))
-        without = [average_precision_and_auc(positive, np.delete(members, at, 0).mean(0))[0] for at in range(8)]
-        jackknife.append(7 * np.var(without))
-        left.append(table_of(positive, {NEW: members}).luck(NEW)[0].variances[0])
-    assert np.mean(left) < 0.35 * np.mean(jackknife)
+def test_the_luck_is_the_whole_jackknife_variance():
+    random = np.random.default_rng(0)
+    positive = random.random(2000) < 0.1
+    members = random.normal(size=2000) + 2 * positive + random.normal(size=(8, 2000))
+    without = [average_precision_score(positive, np.delete(members, at, 0).mean(0)) for at in range(8)]
+    assert table_of(positive, {NEW: members}).luck(NEW)[0].variance == pytest.approx(7 * np.var(without))
 
 
 def test_a_lucky_bag_is_not_called_better():
@@ -61,7 +58,7 @@ def test_a_lucky_bag_is_not_called_better():
 
 @pytest.mark.parametrize(("variance", "freedom"), [(0, 99), (1e-4, 99), (1, 4 / (1 / 99 + 1 / 3)), (1e9, 3)])
 def test_degrees_of_freedom_are_satterthwaites_and_never_grow(variance, freedom):
-    found = Spread(0, np.ones(1), np.array([100.0])).plus(np.array([variance], float), 4).symmetric()
+    found = Spread(0, np.ones(1), np.array([100.0])).plus(variance, 4).symmetric()
     assert found.high == pytest.approx(stats.t(freedom).ppf(0.975) * np.sqrt(1 + variance))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..analysis import Analysis, AnalysisInputs, EvaluationPlan
 from ..rule import Rule
 from ..score_table import ScoreTable
 from ..statistics.intervals import effective_units, subset
-from ..statistics.ranking import Bootstrap, Resampled
+from ..statistics.ranking import Resampled
 from ..statistics.training_luck import leave_one_out, training_error, training_luck, with_luck
 from . import comparison
 
@@ -68,7 +68,7 @@ class Periods:
 
         candidate, incumbent = (pooled([self.average_precision(key, at) for at in periods]) for key in self.models)
         luck = [
-            training_luck([pooled([member[at] for at in periods]) for member in left_out])
+            training_luck([np.average([member[at] for at in periods], weights=sizes) for member in left_out])
             for left_out in self._left_out
         ]
         spread = with_luck((candidate - incumbent).spread, luck)
@@ -82,17 +82,17 @@ class Periods:
 
     @cached_property
     def _average_precision(self) -> dict[tuple[ModelKey, int], Resampled]:
-        ranked = {key: self._by_period(self.table.bootstrap, self.table.holdout(key)) for key in self.models}
-        return {(key, at): figure for key, figures in ranked.items() for at, figure in figures.items()}
+        rank, scores = self.table.bootstrap.rank, self.table.holdout
+        return {(key, at): rank(scores(key), self.rows[at])[0] for key in self.models for at in self.judged}
 
     @cached_property
-    def _left_out(self) -> list[list[dict[int, Resampled]]]:
+    def _left_out(self) -> list[list[dict[int, float]]]:
         """For each bag, with each member left out in turn, in each period."""
         bags = (by_member for key in self.models if len(by_member := self.table.members(key)))
-        return [list(map(partial(self._by_period, self.table.short_bootstrap), leave_one_out(each))) for each in bags]
+        return [list(map(self._by_period, leave_one_out(each))) for each in bags]
 
-    def _by_period(self, sample: Bootstrap, score: np.ndarray) -> dict[int, Resampled]:
-        return {at: sample.rank(score, self.rows[at])[0] for at in self.judged}
+    def _by_period(self, score: np.ndarray) -> dict[int, float]:
+        return {at: self.table.average_precision(score, self.rows[at]) for at in self.judged}
 
 
 def applies(plan: EvaluationPlan) -> bool:
@@ -183,5 +183,12 @@ def _why_not(plan: EvaluationPlan) -> str:
 
 
 ANALYSIS = Analysis(
-    id="backtest", version=2, needs="scores", compute=compute, rules=(BACKTEST,), judge=judge, result_type=Backtest
+    id="backtest",
+    version=2,
+    needs="scores",
+    compute=compute,
+    rules=(BACKTEST,),
+    judge=judge,
+    result_type=Backtest,
+    counts_training_luck=True,
 )

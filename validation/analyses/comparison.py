@@ -116,5 +116,12 @@ def judge(comparisons: Comparisons, inputs: AnalysisInputs) -> Iterator[Check]:
 
 
 ANALYSIS = Analysis(
-    id="comparison", version=1, needs="scores", compute=compute, rules=(COMPARISON,), judge=judge, read=read
+    id="comparison",
+    version=1,
+    needs="scores",
+    compute=compute,
+    rules=(COMPARISON,),
+    judge=judge,
+    read=read,
+    counts_training_luck=True,
 )

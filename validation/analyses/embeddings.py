@@ -51,4 +51,5 @@ ANALYSIS = Analysis(
     rules=(EMBEDDINGS,),
     judge=judge,
     result_type=EmbeddingGain,
+    counts_training_luck=True,
 )

@@ -17,7 +17,7 @@ from ...evidence.record.judgements import AnalysisUsed, Check
 from ...evidence.record.results import Diagnostics
 from ..analyses import ANALYSES
 from ..analysis import Analysis, AnalysisInputs, EvaluationPlan, Unavailable
-from ..claims import ROLES
+from ..claims import ROLES, TRAINING_LUCK
 from ..evaluation import Evaluation, evaluate
 from ..freezing import OperatingPoint, operating_points
 from ..policy import recorded_policy
@@ -58,7 +58,7 @@ def recompute_figures(
     points = _operating_points(record, table, plan)
     as_stored = AnalysisInputs(plan, table, points, earlier, results=dict(stored))
 
-    derivable = [each for each in ANALYSES if _can_derive(each, claimed.get(each.id), record, result)]
+    derivable = [each for each in ANALYSES if _can_derive(each, claimed, record, result)]
     need_the_run = [each.id for each in ANALYSES if each.needs == "run" and each.id in stored]
     result.not_derived.append(f"{listed(need_the_run, len(need_the_run))}: their figures need the table or the models")
     # The others keep their stored results, so a change in one method leaves those that build on it derivable.
@@ -131,8 +131,8 @@ def _compare_rows(record: Record, table: ScoreTable, result: Recomputation) -> N
     result.compare("windows.holdout.prevalence", holdout and holdout.prevalence, table.prevalence)
 
 
-def _can_derive(analysis: Analysis, used: AnalysisUsed | None, record: Record, result: Recomputation) -> bool:
-    if used is None:
+def _can_derive(analysis: Analysis, claimed: Mapping[str, AnalysisUsed], record: Record, result: Recomputation) -> bool:
+    if (used := claimed.get(analysis.id)) is None:
         if analysis.id in record.results:
             result.faults.append(f"results.{analysis.id} is in the record, which does not list that analysis")
         result.not_derived.append(f"{analysis.id}: this release has it, and the record does not")
@@ -141,6 +141,10 @@ def _can_derive(analysis: Analysis, used: AnalysisUsed | None, record: Record, r
         result.not_derived.append(f"{listed(unclaimed)}: this release judges it, and the record does not")
     if used.version < (analysis.same_figures_since or analysis.version):
         result.not_derived.append(f"{analysis.id}: its figures are by version {used.version}, since replaced")
+        return False
+    has_bags = any(each.bag for each in record.tuning.values())
+    if analysis.counts_training_luck and has_bags and claimed.get(TRAINING_LUCK.id) != TRAINING_LUCK:
+        result.not_derived.append(f"{analysis.id}: its luck of training is by a method since replaced")
         return False
     return analysis.needs == "scores"
 

@@ -26,15 +26,15 @@ class Spread:
         """Student's t quantile for each clustering, with max(units − 1, 1) degrees of freedom."""
         return special.stdtrit(np.maximum(self.units - 1, 1), probability)
 
-    def plus(self, variances: np.ndarray, members: int) -> "Spread":
+    def plus(self, variance: float, members: int) -> "Spread":
         """With an independent variance that was estimated from this many members.
 
         The degrees of freedom are Satterthwaite's, but never more than before, so the interval never narrows.
         """
         own, freedom = self.errors**2, np.maximum(self.units - 1, 1)
-        noise = own**2 / freedom + variances**2 / (members - 1)
-        combined = np.divide((own + variances) ** 2, noise, out=freedom.astype(float), where=noise > 0)
-        return Spread(self.value, np.sqrt(own + variances), np.minimum(combined, freedom) + 1)
+        noise = own**2 / freedom + variance**2 / (members - 1)
+        combined = np.divide((own + variance) ** 2, noise, out=freedom.astype(float), where=noise > 0)
+        return Spread(self.value, np.sqrt(own + variance), np.minimum(combined, freedom) + 1)
 
     def detectable(self) -> float:
         """The true difference that the test would detect with probability POWER."""
