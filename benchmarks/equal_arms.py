@@ -103,7 +103,7 @@ def summary(outcomes: list[dict]) -> str:
 
 if __name__ == "__main__":
     outcomes = []
-    for number in range(int(sys.argv[1]) if sys.argv[1:] else 20):
+    for number in range(int(sys.argv[1]) if sys.argv[1:] else 17):
         outcomes += compare(train_runs(number), number)
         print(summary(outcomes), file=sys.stderr, flush=True)
     print(summary(outcomes))

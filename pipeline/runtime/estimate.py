@@ -20,7 +20,7 @@ from ..training.backtest import MOST_FOLD_ORIGINS
 from ..training.data import TrainingData
 from ..training.fitting import member_negatives
 from ..training.members import DERIVED_A_MEMBER
-from ..training.tuning import bag_size, halving_schedule, trial_negatives
+from ..training.tuning import bag_size, trial_negatives, trials_by_fold
 from . import devices
 from .blocks import CHUNK_ROWS
 from .runner import TaskRunner
@@ -175,7 +175,7 @@ def _arm_seconds(training: TrainingData, derived: int) -> tuple[float, float]:
     middle, size = folds[len(folds) // 2], bag_size(tuning.candidates)
     trial, a_row = a_model(trial_negatives(middle.train_rows, middle.train_positives))
     member, _ = a_model(member_negatives(middle.train_rows, middle.train_positives, tuning.fit_rows))
-    search = sum(halving_schedule(tuning.candidates, len(folds))) * (trial + a_row * middle.validation_rows)
+    search = sum(trials_by_fold(tuning.candidates, len(folds))) * (trial + a_row * middle.validation_rows)
     bags = 2 * size * (LATER_FITS * member + a_row * 2 * len(split.judged))
     backtest = size * (min(len(folds), MOST_FOLD_ORIGINS) + 1) * (member + a_row * middle.validation_rows)
     cores = min(machine.cores(), 8)

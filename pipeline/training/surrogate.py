@@ -12,7 +12,11 @@ from ..models.learners import Parameters
 LENGTH_SCALE = 1.0
 TRIAL_NOISE = 0.5
 FOLD_LEVEL = 100.0
-"""Variances, beside 1 for the effect of the settings. Folds differ freely, so only contrasts within one count."""
+FOLD_TASTE = 1.0
+"""Variances, beside 1 for the effect of the settings. Folds differ freely, so only contrasts within one count.
+
+A fold's few positives also favour some settings by chance: its taste, which more trials on it do not average out.
+"""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ def best_first(settings: Sequence[Parameters], trials: Sequence[Trial]) -> list[
     tried, folds = [each.number for each in trials], np.array([each.fold for each in trials])
     figures = np.array([each.average_precision for each in trials])
     likeness = np.exp(-cdist(places, places[tried], "sqeuclidean") / (2 * LENGTH_SCALE**2))
-    covariance = likeness[tried] + FOLD_LEVEL * np.equal.outer(folds, folds) + TRIAL_NOISE * np.eye(len(trials))
+    own = (FOLD_LEVEL + FOLD_TASTE * likeness[tried]) * np.equal.outer(folds, folds)
+    covariance = likeness[tried] + own + TRIAL_NOISE * np.eye(len(trials))
     foreseen = likeness @ np.linalg.solve(covariance, figures - figures.mean())
     return np.argsort(-foreseen.round(12), kind="stable").tolist()

@@ -1,4 +1,4 @@
-"""The search: the folds run in time order, and each tries the settings that the earlier ones point to."""
+"""The search: the folds run in time order, and each tries the leaders so far against settings not yet tried."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from .surrogate import Trial, best_first
 
 DRAWN_A_CANDIDATE = 16
 BAG_SIZES = (2, 8)
-FINALISTS_A_MEMBER = 1.5
 NEGATIVE_SHARE = 0.05
 NEGATIVES_A_POSITIVE = 4
 NEGATIVES = (1000, 30_000)
@@ -41,10 +40,9 @@ def bag_size(settings: int) -> int:
     return max(BAG_SIZES[0], min(settings // 2, BAG_SIZES[1]), settings // 4)
 
 
-def halving_schedule(settings: int, folds: int) -> list[int]:
-    """How many settings are tried on each fold."""
-    finalists = math.ceil(FINALISTS_A_MEMBER * bag_size(settings))
-    return [min(settings, max(finalists, math.ceil(settings / 2**at))) for at in range(folds)]
+def trials_by_fold(settings: int, folds: int) -> list[int]:
+    """After the first fold: a bag's worth of leaders, and as many new settings."""
+    return [settings if at == 0 else min(settings, 2 * bag_size(settings)) for at in range(folds)]
 
 
 def trial_negatives(rows: int, positives: int) -> int:
@@ -57,13 +55,16 @@ def search(training: TrainingData, recipe: Recipe) -> Search:
     candidates = training.config.tuning.candidates
     settings = [learner(recipe.learner).draw(random) for _ in range(DRAWN_A_CANDIDATE * candidates)]
     valid = [at for at, fold in enumerate(split.describe_folds(training.positive)) if fold.valid]
-    sizes, size = halving_schedule(candidates, len(valid)), bag_size(candidates) if recipe.bagged else 1
+    sizes, size = trials_by_fold(candidates, len(valid)), bag_size(candidates) if recipe.bagged else 1
     training.runner.plan(sum(sizes))
     ranking = list(range(len(settings)))
-    rankings, trials, fold_scores = {0: ranking}, [], []
+    rankings, trials, fold_scores, tried = {0: ranking}, [], [], set()
 
     for fold, count in zip(valid, sizes, strict=True):
-        running, rows = ranking[:count], split.folds[fold]
+        leaders, rows = ranking[: bag_size(candidates)], split.folds[fold]
+        # Without new settings from all over the space, no later fold could overturn a misleading first one.
+        new = [number for number in range(len(settings)) if number not in tried and number not in leaders]
+        running = [*leaders, *new][:count]
         span, positive, weight = slice(recipe.first_row, rows.start), training.positive[rows], training.weight[rows]
         negatives = trial_negatives(span.stop - span.start, int(training.positive[span].sum()))
         samples = training.importance_samples(f"Tuning fold {fold + 1}, {recipe.history}", span, negatives, seed, 1)

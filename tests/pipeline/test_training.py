@@ -12,7 +12,7 @@ from riskdossier.pipeline.models.design import DesignMatrix
 from riskdossier.pipeline.runtime.blocks import ColumnBlock
 from riskdossier.pipeline.runtime.cache import Cache
 from riskdossier.pipeline.training import sampling
-from riskdossier.pipeline.training.tuning import halving_schedule
+from riskdossier.pipeline.training.tuning import trials_by_fold
 from riskdossier.tables import simulate
 from support import QUICK, gather, payments, python, quick_run, settings
 
@@ -53,8 +53,8 @@ def test_arms_are_tuned_equally_and_every_sample_is_on_record(tmp_path):
     record, _ = gather(
         settings(tmp_path, payments(8000), embeddings={}, tuning={"candidates": 9, "folds": 3, "fit_rows": 2000})
     )
-    assert halving_schedule(9, 3) == [9, 6, 6] and {search.fits for search in record.tuning.values()} == {21}
-    assert halving_schedule(32, 5) == [32, 16, 12, 12, 12] and {len(each.bag) for each in record.tuning.values()} == {4}
+    assert trials_by_fold(9, 3) == [9, 8, 8] and {search.fits for search in record.tuning.values()} == {25}
+    assert trials_by_fold(32, 5) == [32, 16, 16, 16, 16] and {len(each.bag) for each in record.tuning.values()} == {4}
     assert (
         record.tuning["raw-all-history"].train_rows - record.tuning["raw"].train_rows == record.windows["context"].rows
     )

@@ -73,6 +73,22 @@ def test_the_search_finds_settings_better_than_any_that_it_began_with(tmp_path, 
         assert scores[arm].corr(bagged[-1][scores.row].set_axis(scores.index), method="spearman") == pytest.approx(1)
 
 
+def test_later_folds_overturn_a_misleading_first_one(tmp_path, monkeypatch):
+    """The first fold prefers high settings, and every later one low settings, which the leaders alone never show."""
+    spans = []
+
+    def noise_level_of(training, parameters):
+        if "noise_level" not in parameters:
+            return 0.0
+        spans.append(training.positive.sum())
+        high = parameters["noise_level"] > 2
+        return 0.0 if high == (spans[-1] == spans[0]) else 3.0
+
+    use_learner(monkeypatch, np.random.default_rng(0).uniform(0, 4, 256).tolist(), noise_level_of)
+    record, _ = trained(tmp_path, signal_and_noise(), tuning={"candidates": 16})
+    assert all(each["noise_level"] < 2 for arm in record.tuning.values() for each in arm.bag)
+
+
 def test_the_bag_holds_only_settings_that_were_tried(tmp_path, monkeypatch):
     first = [2.0, 3.5, 0.75, 4.0]
     use_learner(monkeypatch, [*first, *[0.0] * 60], lambda _, parameters: parameters.get("noise_level", 0.0))
@@ -88,7 +104,7 @@ def test_settings_are_ordered_as_by_scikit_learns_gaussian_process_however_easy_
     drawn = pd.DataFrame({"depth": random.integers(2, 7, 60), "rate": random.lognormal(size=60)})
     places = drawn.rank(pct=True).to_numpy()
     figures = 0.4 - np.square(places[:20] - 0.3).sum(1) + random.normal(0, 0.05, 20)
-    process = GaussianProcessRegressor(RBF(1.0) + ConstantKernel(100), alpha=0.5, optimizer=None)
+    process = GaussianProcessRegressor(2 * RBF(1.0) + ConstantKernel(100), alpha=0.5, optimizer=None)
     expected = np.argsort(-process.fit(places[:20], figures - figures.mean()).predict(places))
     trials = [Trial(number, 0, figure) for number, figure in enumerate(figures)]
     assert best_first(drawn.to_dict("records"), trials) == expected.tolist()
