@@ -116,7 +116,7 @@ def compute(inputs: AnalysisInputs) -> Backtest | None:
     if not (before := [at for at in periods.judged if not shown[at].holdout]):
         return Backtest(periods=shown)
     pooled, earlier = periods.gain(periods.judged), periods.gain(before)
-    verdict, of_earlier = (_verdict(each, periods, inputs) for each in (pooled, earlier))
+    verdict, of_earlier = _verdict(pooled, periods, inputs), _verdict(earlier, periods, inputs)
     # The holdout is in the pool, and must not bear itself out.
     if earlier.difference.value * (ORDER.index(verdict) - 1) <= inputs.limits.min_gain:
         verdict = "inconclusive"
