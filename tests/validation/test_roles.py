@@ -120,6 +120,7 @@ def test_the_embeddings_answer_has_its_bound_and_its_cost(_lost, verdict, low, v
 
 def test_the_incumbent_of_a_losing_candidate_is_judged_as_if_under_review(tmp_path):
     options = QUICK | {"scores": {"old": "old"}, "data": {"segments": ["channel"]}, "backtest": False}
+    options["tuning"] = {"candidates": 8, "folds": 2}  # two members say too little of their luck for a clear verdict
     table = TABLE.assign(old=TABLE.a.abs().round(2) + TABLE.b.abs())
     lost, _ = gather(settings(tmp_path, table, comparison={"candidate": "old", "incumbent": "raw"}, **options))
     won, _ = gather(settings(tmp_path, table, comparison={"candidate": "raw", "incumbent": "old"}, **options))
