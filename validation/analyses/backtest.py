@@ -162,11 +162,14 @@ def judge(backtest: Backtest | None, inputs: AnalysisInputs) -> Iterator[Check]:
         f"{interval(backtest.pooled.difference, signed=True)} in average precision, and "
         f"{interval(backtest.earlier.difference, signed=True)} without the holdout"
     )
-    rule = BACKTEST
-    if backtest.verdict == "worse" != planned.verdict:
+    if backtest.agrees:
+        rule = BACKTEST
+    elif backtest.verdict == "worse":
         rule = WORSE
-    elif planned.verdict == "worse" or (planned.verdict != "better" and backtest.earlier.difference.value > 0):
-        rule = BACKTEST if backtest.agrees else KINDER
+    elif planned.verdict == "worse" or (planned.verdict == "inconclusive" and backtest.earlier.difference.value > 0):
+        rule = KINDER
+    else:
+        rule = BACKTEST
     yield rule.judge(bool(backtest.agrees), observed, f"the holdout's verdict, {planned.verdict}")
 
 

@@ -24,7 +24,7 @@ def training_luck(left_out: Sequence[float]) -> TrainingLuck:
     """The jackknife variance of a figure, from its value without each member in turn.
 
     Part of it is the luck of the rows, which the paired bootstrap counts too. That part is left in. It stands for
-    the luck of the search, which all members share: without it, intervals cover too seldom (benchmarks/equal_arms.py).
+    the luck of the search, which all members share and so no jackknife sees.
     """
     return TrainingLuck((len(left_out) - 1) * float(np.var(left_out)), len(left_out))
 
