@@ -26,9 +26,15 @@ def packages() -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
+def version_of(library: str) -> str | None:
+    """XGBoost's makers publish it under a name for each build."""
+    builds = (library + build for build in ("", "-cpu", "-cu12", "-cu13"))
+    return next((packages()[name] for name in builds if name in packages()), None)
+
+
 def numerical_packages() -> dict[str, str | None]:
     """The versions of the libraries that can change a score."""
-    return {name: packages().get(name) for name in NUMERICAL_PACKAGES}
+    return {name: version_of(name) for name in NUMERICAL_PACKAGES}
 
 
 def software() -> dict[str, str | None]:

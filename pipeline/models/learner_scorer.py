@@ -95,7 +95,7 @@ class LearnerScorer:
 
     @cached_property
     def _key(self) -> str:
-        return digest(self.learner, machine.packages().get(self.learner), sha256(self.model), self._device)
+        return digest(self.learner, machine.version_of(self.learner), sha256(self.model), self._device)
 
     @cached_property
     def _predict(self) -> Predict:

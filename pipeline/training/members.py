@@ -85,7 +85,7 @@ def fit_members(
             None if judged is None else design.take(np.r_[judged], held),
         )
 
-    software = recipe.learner, machine.packages().get(recipe.learner)
+    software = recipe.learner, machine.version_of(recipe.learner)
     drawn = (array for sample in samples for array in sample)
     key = digest("members", training.key, design.identity, software, most_derived, judged, *drawn)
     items = [(member, at % len(samples)) for at, member in enumerate(members)]
