@@ -60,7 +60,9 @@ def fit(training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
     settings |= {"device": training.device, "seed": training.seed, "max_depth": int(parameters["max_depth"])}
     settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
     trees = int(settings.pop("trees"))
-    booster = xgboost.train(settings, matrix, trees, verbose_eval=False)
+    booster = xgboost.Booster(settings, [matrix])
+    for tree in range(trees):  # on small samples, the callbacks and the copy in `xgboost.train` cost too much
+        booster.update(matrix, tree)
     if len(columns) < width:
         booster.set_attr(columns=json.dumps(columns), width=str(width))
     return bytes(booster.save_raw()), json.loads(booster.save_config())["learner"]["generic_param"]["device"]
