@@ -6,15 +6,20 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..core.config import FAMILIES, ReadConfig
+from ..core.config import FAMILIES
+from ..core.data_config import ReadConfig, SourceConfig
 from ..core.errors import InputError
 from ..core.files import as_path, write_whole
-from ..core.settings import validated
+from ..core.settings import FILL_IN, validated
 from ..core.text import visible, without_secrets
-from ..tables.cells import Cells
-from ..tables.formats import read_sheet
-from ..tables.source import fetch
-from .steps.column_roles import Entry, propose_roles
+from ..tables.joined import find_column
+from ..tables.opening import open_source
+from .proposals.columns import Entry
+from .proposals.roles import propose_roles
+
+_HOLDOUT = (
+    "# windows: {holdout_from: the first day that the model did not train on}  # or else the last fifth is judged"
+)
 
 
 def init(
@@ -33,9 +38,8 @@ def init(
         raise InputError(
             f"--weights {weights}: choose published, compact or none. A checkpoint's path goes in the config."
         )
-    source = fetch(location, Path())
     try:
-        cells = Cells(source.name, read_sheet(source, settings, target), settings)
+        cells = open_source(SourceConfig(path=location, read=settings), Path(), target).cells
     except InputError as error:  # there is no config yet to set anything in
         raise InputError(re.sub(r"`data\.read\.(\w+)`", r"`--read \1=...`", str(error))) from error
     path = (
@@ -43,37 +47,49 @@ def init(
         if "://" in location
         else os.path.relpath(Path(location).resolve(), out.resolve().parent)
     )
-    entries: list[Entry] = [
-        ("path", path, f"{len(cells.table):,} rows, {len(cells.names)} columns"),
-        *propose_roles(cells, target and cells.find(target, "--target")),
-    ]
-    entries += (
-        [("read", settings.model_dump(exclude_defaults=True), "")] if settings.model_dump(exclude_defaults=True) else []
-    )
-    embeddings = ["embeddings:  # weights: published, compact, or the path of a checkpoint"]
-    embeddings += [f"  {family}: {{weights: {weights}, members: 8}}" for family in FAMILIES]
+    proposal = propose_roles(cells, target and find_column([cells], target, "--target"))
+    entries = [Entry("path", path, f"{len(cells.table):,} rows, {len(cells.names)} columns"), *proposal.data]
+    if changed := settings.model_dump(exclude_defaults=True):
+        entries.append(Entry("read", changed, ""))
+    outputs = proposal.outputs
     lines = [
         "# Proposed from the table's names and values. Read each line: only you know what is known when a "
         "row is scored.",
         "model:",
-        f"  id: {_yaml(source.name.rpartition('/')[2].partition('.')[0][:100] or 'model')}",
+        f"  id: {_yaml(cells.name.rpartition('/')[2].partition('.')[0][:100] or 'model')}",
         '  version: "1"',
         "  # owner: the team that answers for the model",
         "  # use: the decision that it supports",
         "data:",
-        *(
-            f"  {key}:{'' if v is ... else ' ' + _yaml(v)}" + (f"  # {visible(why)}" if why else "")
-            for key, v, why in entries
-        ),
+        *(f"  {_line(each)}" for each in entries),
         "  # segments: [a column to show results by]",
         "  # label_delay: how long an outcome takes to be known, such as 7d",
         "  # labels_as_of: the day on which the outcomes were extracted, if it is after the last row",
-        *(["embeddings: {}  # raw features only"] if weights == "none" else embeddings),
-        "# scores: {current: a column scored by your own model}",
+        *(
+            map(_line, outputs.entries)
+            if outputs.entries
+            else ["# scores: {current: a column scored by your own model}"]
+        ),
+        *(_embeddings(weights) if outputs.train else [_HOLDOUT]),
         "threshold: {recall: 0.8}  # or alert_rate: 0.005",
     ]
     write_whole(out, "\n".join([*lines, ""]).encode())
-    return [f"data.{key}" for key, value, _ in entries if value is ...]
+    open_keys = [f"data.{each.key}" for each in entries if each.is_open]
+    return open_keys + [each.key for each in outputs.entries if each.key == "comparison"]
+
+
+def _embeddings(weights: str) -> list[str]:
+    if weights == "none":
+        return ["embeddings: {}  # raw features only"]
+    return [
+        "embeddings:  # weights: published, compact, or the path of a checkpoint",
+        *(f"  {family}: {{weights: {weights}, members: 8}}" for family in FAMILIES),
+    ]
+
+
+def _line(entry: Entry) -> str:
+    value = FILL_IN if entry.is_open else _yaml(entry.value)
+    return f"{entry.key}: {value}" + (f"  # {visible(entry.why)}" if entry.why else "")
 
 
 def _yaml(value: Any) -> str:

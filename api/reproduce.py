@@ -1,19 +1,15 @@
 """`reproduce`: a dossier's scores again, from its config and the data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.errors import InputError
 from ..core.machine import software
 from ..core.progress import Progress, silent
 from ..evidence.dossier import SCORES
 from ..evidence.verification import open_verified
-
-if TYPE_CHECKING:
-    from ..core.config import Config
-    from ..evidence.record import Record
 
 SCORE_TOLERANCE = 1e-6
 """For every score, with the same numerical packages on the same kind of machine."""
@@ -49,9 +45,19 @@ class Reproduction:
 
 
 def reproduce(
-    path: Path | str, *, data: Path | str | None = None, trust: Path | str | None = None, progress: Progress = silent
+    path: Path | str,
+    *,
+    data: Any = None,
+    joins: Sequence[Any] = (),
+    connection: str | None = None,
+    trust: Path | str | None = None,
+    progress: Progress = silent,
 ) -> Reproduction:
-    """Refit from the recorded config, on this machine and without the cache, and compare."""
+    """Refit from the recorded config, on this machine and without the cache, and compare.
+
+    `data` and `joins` are paths or tables, in place of the recorded sources. A recorded query runs only if
+    `connection` names the environment variable to run it on.
+    """
     import numpy as np
 
     from ..validation.changes.inputs import CAUSES, changed_inputs
@@ -59,6 +65,7 @@ def reproduce(
     from ..validation.policy_file import LoadedPolicy
     from ..validation.score_table import ScoreTable
     from .steps.evidence import gather_evidence
+    from .steps.recorded_config import recorded_config
 
     dossier, _ = open_verified(path, trust)
     old = dossier.record
@@ -67,9 +74,8 @@ def reproduce(
             f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
         )
     policy = LoadedPolicy(recorded_policy(old.policy), old.policy)
-    new, files = gather_evidence(
-        _config(old, dossier.path.resolve() / old.run.folder, data), policy, old.environment.quarto, None, progress
-    )
+    config = recorded_config(old, dossier.path.resolve() / old.run.folder, [data, *joins], connection)
+    new, files = gather_evidence(config, policy, old.environment.quarto, None, progress)
     changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in software()]
     alike = not any(each.topic in ("packages", "hardware") for each in changes)
     same_rows = old.data.holdout_digest == new.data.holdout_digest
@@ -117,39 +123,3 @@ def reproduce(
         if c.topic in CAUSES or c.topic == "chosen candidate"
     ]
     return Reproduction(differences, gaps, tolerance, faults)
-
-
-def _config(record: "Record", folder: Path, data: Path | str | None) -> "Config":
-    from ..core.config import load_config
-    from ..core.network import is_shortened, public_address
-
-    settings: dict[str, Any] = record.model_dump(mode="json")["config"]
-    settings |= {"lock": None, "previous": None, "compute": settings["compute"] | {"scheduler": None}}
-    if settings["data"].get("label_delay") and "immature_rows" not in record.data.model_fields_set:
-        settings["data"]["labels_as_of"] = _when_all_were_known(record, settings["data"]["label_delay"])
-    # What ran on a CPU runs on one again. For the rest, a validator may have no GPU.
-    used_gpu = any(device != "cpu" for device in record.environment.devices.values())
-    settings["compute"]["device"] = "auto" if used_gpu else "cpu"
-    if data:
-        settings["data"]["path"] = str(data) if "://" in str(data) else str(Path(data).resolve())
-    elif is_shortened(recorded := settings["data"]["path"]):
-        raise InputError(
-            f"The data came from {public_address(recorded)}. The record leaves out the rest of that address, which "
-            "could hold a token. Give the whole address, or the file, with --data."
-        )
-    try:
-        config = load_config(settings, folder=folder)
-    except InputError as error:
-        raise InputError(f"This release cannot run the recorded {error}\nUpgrade riskdossier.") from error
-    if "://" not in config.data.path and not config.locate(config.data.path).exists():
-        raise InputError(f"The data is not at {config.locate(config.data.path)}. Give it with --data.")
-    return config
-
-
-def _when_all_were_known(record: "Record", delay: str) -> str:
-    """A record that counts no immature rows judged every row, as a late enough `labels_as_of` does."""
-    from ..core.periods import EPOCH
-    from ..tables.times import parse_delay
-
-    late = (record.windows["holdout"].end or 0) + parse_delay(delay, record.data.clock) + 1
-    return (EPOCH + timedelta(seconds=late)).isoformat() if record.data.clock == "dates" else repr(late)

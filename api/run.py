@@ -9,6 +9,7 @@ from ..core.config import Config, ConfigSource, load_config
 from ..core.errors import InputError, OutsideError
 from ..core.files import results_cache, sha256
 from ..core.progress import Progress, silent
+from ..core.text import visible
 from ..evidence.dossier import EVIDENCE, Dossier
 from ..evidence.record import Record
 from ..evidence.signing.keys import AskPassphrase
@@ -18,11 +19,12 @@ from ..evidence.writing import require_in_use, require_vacant, seal, sealing_key
 from ..pipeline.runtime.cache import Cache
 from ..report.documents import Theme, report_documents
 from ..report.quarto import find_quarto
+from ..report.summary import as_html, summary_lines
 from .steps.evidence import gather_evidence
 from .steps.inputs import policy_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RunResult:
     """A dossier was written. If a gate stopped the run, `passed` is false and the report shows why."""
 
@@ -35,6 +37,16 @@ class RunResult:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    @property
+    def summary(self) -> list[str]:
+        return [*summary_lines(self.record), f"Report: {self.path / 'report.html'} (and report.pdf)"]
+
+    def __repr__(self) -> str:
+        return "\n".join(map(visible, [self.record.model.label, *self.summary]))
+
+    def _repr_html_(self) -> str:
+        return as_html(self.record.model.label, self.summary)
 
 
 def run(

@@ -91,13 +91,17 @@ def render(
 def reproduce(
     folder: options.Folder,
     data: Annotated[str | None, Option(metavar="FILE", help="The table, if it is not where it was.")] = None,
+    join: Annotated[list[str] | None, Option(metavar="FILE", help="Each joined source in turn, likewise.")] = None,
+    connection: Annotated[
+        str | None, Option(metavar="VARIABLE", help="Run the recorded queries on the database whose URL this holds.")
+    ] = None,
     trust: options.Trust = None,
 ) -> None:
     """Refit from the recorded config, and say what differs."""
     from ..api.reproduce import reproduce
 
     with progress() as shown:
-        result = reproduce(folder, data=data, trust=trust, progress=shown)
+        result = reproduce(folder, data=data, joins=join or (), connection=connection, trust=trust, progress=shown)
     say(*(f"Differs: {each}" for each in result.differences))
     for gap in result.gaps:
         scores = "" if gap.score is None else f"scores differ by at most {gap.score:.1e}, "

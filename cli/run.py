@@ -12,8 +12,6 @@ from .terminal import ask_passphrase, progress, say
 if TYPE_CHECKING:
     from ..api.run import RunResult
 
-SHOWN_FINDINGS = 5
-
 
 def _warm_up() -> None:
     """Start importing Great Expectations in its own process, while this one imports the rest."""
@@ -23,24 +21,7 @@ def _warm_up() -> None:
 
 
 def _conclude(outcome: "RunResult") -> None:
-    from ..report import beside_verdict, wording
-
-    record = outcome.record
-    say("", *wording.banners(record), f"Gates: {wording.gates(record)}")
-    for finding in record.findings[:SHOWN_FINDINGS]:
-        say(f"  {wording.finding(finding)}")
-        if not outcome.passed:
-            say(f"    {finding.evidence}. {finding.remedy}")
-    if len(record.findings) > SHOWN_FINDINGS:
-        say(f"  and {len(record.findings) - SHOWN_FINDINGS} more")
-    say(*(f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"))
-    if previous := record.previous:
-        say(f"Against {previous.label}: {wording.review_sentence(previous.changes)}")
-    say(
-        *wording.verdict(record)[: 2 if outcome.passed else 1],
-        *beside_verdict.lines(record),
-        f"Report: {outcome.path / 'report.html'} (and report.pdf)",
-    )
+    say("", *outcome.summary)
     raise Exit(0 if outcome.passed else 1)
 
 
@@ -55,7 +36,7 @@ def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
 
 
 def init(
-    data: Annotated[str, Argument(metavar="DATA", help="A table: CSV, TSV, Parquet or xlsx.")],
+    data: Annotated[str, Argument(metavar="DATA", help="A table: CSV, Parquet, xlsx, sas7bdat or a Delta folder.")],
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("riskdossier.yml"),
     target: Annotated[str | None, Option(metavar="COLUMN", help="The outcome, if it cannot be told.")] = None,
     weights: Annotated[str, Option(help="published, compact, or none for raw features only.")] = "published",

@@ -1,6 +1,5 @@
 """The config: what the user asks for."""
 
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,15 +9,15 @@ from pydantic import (
     Field,
     PrivateAttr,
     SerializerFunctionWrapHandler,
-    StringConstraints,
     model_serializer,
     model_validator,
 )
 
+from .data_config import DataConfig, WindowPlan
 from .files import as_path, read_input
 from .model_key import ModelKey
 from .network import public_address
-from .settings import Settings, Several, parse_yaml, validated
+from .settings import Location, Settings, Several, Share, Spelled, parse_yaml, validated
 from .text import suggestion
 
 Family = Literal["tabicl", "tabpfn"]
@@ -43,9 +42,6 @@ RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/", "membe
 
 Line = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
-Location = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)]
-Spelled = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
-Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class ModelConfig(Settings):
@@ -55,47 +51,6 @@ class ModelConfig(Settings):
     tier: Name | None = None
     use: Line | None = None
     event: Annotated[str, Field(max_length=30)] | None = None
-
-
-class ReadConfig(Settings):
-    separator: Annotated[str, StringConstraints(strip_whitespace=False, max_length=4)] | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str = "utf-8-sig"
-    skip_rows: Annotated[int, Field(ge=0)] | None = None
-    sheet: str | None = None
-    time_format: str | None = None
-    blanks: Several[str] = ()
-
-
-class DataConfig(Settings):
-    path: Location
-    time: Several[str]
-    target: str
-    positive: Spelled | None = None
-    exclude: Several[str] = ()
-    categorical: Several[str] = ()
-    id: str | None = None
-    entities: Annotated[Several[str], Field(max_length=8)] = ()
-    weight: str | None = None
-    amount: str | None = None
-    segments: Annotated[Several[str], Field(max_length=20)] = ()
-    label_delay: Spelled | None = None
-    labels_as_of: Spelled | None = None
-    simulated: bool = False
-    read: ReadConfig = Field(default_factory=ReadConfig)
-
-
-class WindowPlan(Settings):
-    fractions: tuple[Share, Share, Share, Share, Share] = (0.2, 0.4, 0.1, 0.1, 0.2)
-    cuts: tuple[Spelled, Spelled, Spelled, Spelled] | None = None
-
-    @model_validator(mode="after")
-    def _one_way(self) -> Self:
-        if self.cuts and "fractions" in self.model_fields_set:
-            raise ValueError("give fractions or cuts, not both")
-        if not math.isclose(sum(self.fractions), 1):
-            raise ValueError(f"the five fractions add up to {sum(self.fractions):g}; make that 1")
-        return self
 
 
 class EmbeddingConfig(Settings):
@@ -239,12 +194,11 @@ class Config(Settings):
     def recorded(self) -> dict[str, Any]:
         """The settings as the record holds them: with defaults, without secrets or the places of keys."""
         settings = self.model_dump(mode="json", exclude={"signing": True, "report": True})
-        settings["data"]["path"] = public_address(self.data.path)
         for family, embedding in self.embeddings.items():
             settings["embeddings"][family]["weights"] = public_address(embedding.weights)
         if self.compute.scheduler:
             settings["compute"]["scheduler"] = public_address(self.compute.scheduler)
-        if self.windows.cuts:
+        if self.windows.cuts or (self.windows.holdout_from and not self.train):
             del settings["windows"]["fractions"]
         if self.backtest:  # so that `diff` sees no change against a record that lacks the key
             del settings["backtest"]
@@ -256,6 +210,8 @@ class Config(Settings):
             raise ValueError("`train: false` judges only `scores`: name at least one, as `scores: {name: column}`")
         if not self.train and (self.challengers or self.studies):
             raise ValueError("challengers and studies train models: remove them, or remove `train: false`")
+        if not self.train and self.windows.holdout_from and "fractions" in self.windows.model_fields_set:
+            raise ValueError("windows: nothing is trained, so `holdout_from` needs no fractions. Remove them.")
         direct = [family for family in FAMILIES if family in self.challengers]
         for family in set(direct) - set(self.families):
             raise ValueError(f"the challenger {family} takes its weights from `embeddings.{family}`: add that")

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
 
 from .errors import InputError
 from .text import suggestion
@@ -13,6 +14,8 @@ from .text import suggestion
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+FILL_IN = "FILL IN"
+"""What `init` writes where it cannot tell."""
 STORED = "stored"
 """The validation context of what a dossier holds. A later release may have written keys that this one lacks."""
 
@@ -27,13 +30,21 @@ def _as_list(given: Any) -> Any:
 
 Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 """A list, where a lone item needs no brackets."""
+Location = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)]
+Spelled = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class Settings(BaseModel):
     """A block of settings. A key with nothing after its colon counts as absent; an unknown key is an error."""
 
     model_config = ConfigDict(
-        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+        defer_build=True,
+        hide_input_in_errors=True,
     )
 
     @model_validator(mode="before")
@@ -44,6 +55,9 @@ class Settings(BaseModel):
         for key in given:
             if key not in cls.model_fields and info.context != STORED:
                 raise ValueError(f"unknown key '{key}'. {suggestion(str(key), cls.model_fields)}")
+        if left := [str(key) for key, value in given.items() if isinstance(value, str) and value == FILL_IN]:
+            told = PydanticCustomError("value_error", "must be filled in. The comment beside it has the choices.")
+            raise ValidationError.from_exception_data("", [{"type": told, "loc": (k,), "input": None} for k in left])
         return {key: value for key, value in given.items() if not isinstance(value, str) or value}
 
 

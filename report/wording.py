@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Sized
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.periods import moment, period
 from ..core.text import count, counted, fixed, interval, listed, percent, significant
@@ -130,6 +130,25 @@ def gates(record: Record) -> str:
     )
 
 
+def outcome(record: Record) -> str:
+    """What makes a row positive, and which rows count as neither."""
+    data: Any = record.config["data"]
+
+    def values(key: str) -> str:
+        named = data.get(key) or []
+        return " or ".join(each or "blank" for each in (named if isinstance(named, list) else [named]))
+
+    said = f"A row is positive where {data['target']} is {values('positive') or '1, true or yes'}"
+    said += f", and negative where it is {values('negative')}." if values("negative") else "."
+    for join in (join for join in record.data.joins if join.absent == "negative"):
+        said += f" The positives are listed in {join.source}, and any other row is negative."
+    if rows := record.data.indeterminate_rows:
+        reasons = [f"{data['target']} is {values('indeterminate')}"] if values("indeterminate") else []
+        reasons += [f"{join.source} lacks them" for join in record.data.joins if join.absent == "indeterminate"]
+        said += f" Left out as indeterminate, since {' or '.join(reasons)}: {counted(rows, 'row')}."
+    return said
+
+
 def holdout(record: Record) -> str:
     window = record.windows["holdout"]
     rate, when = percent(window.prevalence), period(window.start, window.end, record.data.clock)
@@ -142,6 +161,8 @@ def holdout(record: Record) -> str:
             moment(record.data.labels_as_of, record.data.clock),
         )
         later = f" Not judged: {rows}, too recent for a known outcome by {as_of}."
+    if record.data.indeterminate_rows:
+        later += f" Left out as indeterminate: {counted(record.data.indeterminate_rows, 'row')} of the whole table."
     if record.data.clock == "numbers":
         when = f"time {when}"
     return f"{counted(window.positives, record.model.event)} in {counted(window.rows, 'row')} ({rate}), {when}.{later}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.periods import Clock
-from .formats import name_key
+from .sheet import name_key
 
 WINDOWS = ("context", "train", "validation", "calibration", "holdout")
 FILE_ORDER = "(file order)"
@@ -30,6 +30,21 @@ class Treatment:
 
 
 @dataclass(frozen=True)
+class JoinedSource:
+    source: str
+    sha256: str
+    reading: list[str]
+    key: list[str]
+    columns: list[str]
+    absent: str
+    rows: int
+    unmatched_rows: int
+    """Its own rows whose key the table lacks."""
+    unlisted_rows: int
+    """The table's rows whose key it lacks."""
+
+
+@dataclass(frozen=True)
 class FoldCounts:
     train_rows: int
     train_positives: int
@@ -40,18 +55,25 @@ class FoldCounts:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Every array has one entry a row, in time order."""
+    """Every array has one entry a row, in time order, unless it says otherwise."""
 
     source: str
     sha256: str
     reading: tuple[str, ...]
+    joins: tuple[JoinedSource, ...]
     clock: Clock
+    time_unit: str | None
+    """Of dates that were written as digits."""
     roles: dict[str, str]
     """The file's own name for the `time`, `target`, `id`, `weight` and `amount` columns that exist."""
     label_delay: float
     labels_as_of: float | None
     immature_rows: int
     """Rows whose outcome could not be known by then. They are not among the rows below."""
+    indeterminate_times: np.ndarray
+    """Of the other rows that are left out: those whose outcome counts as neither positive nor negative."""
+    unlisted_labels: dict[str, int]
+    """The rows of each value that the config does not provide for."""
     row: np.ndarray
     """Position among the file's data rows."""
     time: np.ndarray
@@ -69,8 +91,8 @@ class Dataset:
     treatments: tuple[Treatment, ...]
     fingerprint: np.ndarray
     """A hash of each row's features."""
-    for_suite: pd.DataFrame
-    """The columns that the bank's own expectations name, or none."""
+    for_suite: tuple[pd.DataFrame, ...]
+    """The views that the bank's own expectations need. They have every row, in the file's order."""
 
     @cached_property
     def positive(self) -> np.ndarray:
@@ -103,10 +125,15 @@ class Split:
     holdout: slice
     folds: tuple[slice, ...]
     """Validation slices. A fold trains on an arm's rows before its slice."""
+    for_training: bool = True
+    """Otherwise the rows before calibration, if there are any, are one window."""
 
     @property
     def windows(self) -> dict[str, slice]:
-        return {name: getattr(self, name) for name in WINDOWS}
+        if self.for_training:
+            return {name: getattr(self, name) for name in WINDOWS}
+        earlier = {"development": slice(0, self.calibration.start)} if self.calibration.start else {}
+        return earlier | {"calibration": self.calibration, "holdout": self.holdout}
 
     @property
     def drift_reference(self) -> slice:

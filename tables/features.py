@@ -7,7 +7,7 @@ import pandas as pd
 
 from .cells import NUMBER_BLANKS, Cells
 from .dataset import Treatment
-from .formats import name_key
+from .sheet import name_key
 from .times import looks_like_dates
 from .untyped import hash_array
 
@@ -35,7 +35,7 @@ def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Treatme
             ), values
         if looks_like_dates(cells, name):
             return left_out("dates, which later rows never repeat; derive an age or a duration instead")
-        words, codes = cells.words(name)
+        words, codes = cells.words(name, *NUMBER_BLANKS)
         if len(words) > max(FEW_VALUES, NEAR_UNIQUE * (codes >= 0).sum()):
             return left_out("free text or a near-unique code")
     categories = cells.categories(name)
@@ -47,7 +47,7 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
     """Numbers with many values are cut into bands at rounded quintiles."""
     numbers = None if categorical or cells.is_temporal(name) else cells.numbers(name)
     if numbers is None or len(np.unique(numbers)) <= FEW_VALUES:
-        return cells.categories(name)
+        return cells.categories(name, *(() if numbers is None else NUMBER_BLANKS))
     quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)
     roundings = (sorted({float(f"{edge:.{digits}g}") for edge in quantiles}) for digits in range(2, 18))
     edges = next(each for each in roundings if len(each) == len(set(quantiles)))

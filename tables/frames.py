@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..core.config import ReadConfig
+from ..core.data_config import ReadConfig
 from ..core.errors import InputError
 from ..core.text import suggestion
 from .cells import Cells
-from .formats import Sheet, name_key
+from .given import arrow_column
+from .sheet import Sheet, name_key
 from .times import read_times
 
 NAME = "The table"
@@ -40,7 +41,7 @@ class FrameReader:
         return self._cells([name]).categories(name)
 
     def times(self, names: Sequence[str]) -> np.ndarray:
-        return read_times(self._cells(names), names)[0]
+        return read_times(self._cells(names), names).values
 
     def _column(self, name: str) -> pd.Series:
         positions = self._positions.get(name_key(name), [])
@@ -51,10 +52,5 @@ class FrameReader:
         return self.frame.iloc[:, positions[0]]
 
     def _cells(self, names: Sequence[str]) -> Cells:
-        columns = {}
-        for name in names:
-            try:
-                columns[name] = pa.array(self._column(name), from_pandas=True)
-            except pa.ArrowException:  # its message quotes a cell
-                raise InputError(f"{NAME}, column '{name}': its values are of mixed types. Give it one.") from None
+        columns = {name: arrow_column(self._column(name)) for name in names}
         return Cells(NAME, Sheet(pa.table(columns), []), self.settings)

@@ -1,82 +1,87 @@
 """Reading the user's table into a dataset."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..core.config import Config
 from ..core.errors import InputError
-from .cells import Cells
 from .dataset import Dataset
 from .features import Column, hash_rows, read_feature, read_segment
-from .formats import read_sheet
-from .labels import read_labels
+from .joined import JoinedTable
+from .labels import INDETERMINATE, read_labels
 from .maturity import immature, labels_as_of
-from .source import fetch
-from .times import looks_like_dates, parse_delay, read_times
+from .suite_view import View, view_of
+from .times import parse_delay, read_times
 
 
-def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
+def load_dataset(config: Config, suite_views: Sequence[View] = ()) -> Dataset:
     data = config.data
-    source = fetch(data.path, config.folder)
-    name, digest = source.name, source.sha256
-    cells = Cells(name, read_sheet(source, data.read, data.target), data.read)
-    del source
+    table = JoinedTable(data, config.folder)
+    name, digest, cells_of = table.main.name, table.sha256, table.cells_of
 
     def columns(key: str) -> list[str]:
         named = getattr(data, key)
-        return [cells.find(each, f"data.{key}") for each in ([named] if isinstance(named, str) else named or ())]
+        return [table.find(each, f"data.{key}") for each in ([named] if isinstance(named, str) else named or ())]
 
     keys = ("target", "time", "id", "entities", "weight", "amount", "segments", "exclude", "categorical")
     named = {key: columns(key) for key in keys}
-    named["scores"] = [cells.find(column, f"scores.{model}") for model, column in config.score_columns.items()]
+    named["scores"] = [table.find(column, f"scores.{model}") for model, column in config.score_columns.items()]
     _require_one_role(named)
     target = named["target"][0]
     taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
     taken |= {target} - {*named["amount"], *named["segments"]}  # as either of those it reaches the gate
-    read = [
-        read_feature(cells, each, categorical=each in named["categorical"]) for each in cells.names if each not in taken
-    ]
+    taken |= table.of_positives_only
+    coded = named["categorical"]
+    read = [read_feature(cells_of(each), each, categorical=each in coded) for each in table.names if each not in taken]
     features: dict[str, Column] = {feature.name: values for feature, values in read if values is not None}
     if config.train and not features:
         raise InputError(f"{name} has no feature left to train on. Check `data.exclude`, or set `train: false`.")
 
     def numbers(column: str, role: str) -> np.ndarray:
-        values = cells.numbers(column, required=role)
+        values = cells_of(column).numbers(column, required=role)
         assert values is not None
         return values
 
-    time, clock = read_times(cells, named["time"])
-    label, rows = read_labels(cells, target, data.positive), len(time)
+    times = read_times(cells_of(*named["time"]), named["time"])
+    labels = read_labels(cells_of(target), target, table.outcomes)
+    time, clock, rows = times.values, times.clock, len(times.values)
+    label = np.where(table.indeterminate, INDETERMINATE, labels.values)
     weight = numbers(named["weight"][0], "weights") if data.weight else np.ones(rows)
     amount = numbers(named["amount"][0], "amounts") if data.amount else None
-    ids = cells.identities(named["id"][0]) if data.id else None
-    entities = {each: cells.identities(each) for each in named["entities"]}
-    segments = {each: read_segment(cells, each, categorical=each in named["categorical"]) for each in named["segments"]}
+    ids = cells_of(*named["id"]).identities(*named["id"]) if data.id else None
+    entities = {each: cells_of(each).identities(each) for each in named["entities"]}
+    segments = {each: read_segment(cells_of(each), each, categorical=each in coded) for each in named["segments"]}
     scores = {model: numbers(column, "scores") for model, column in zip(config.scores, named["scores"], strict=True)}
-    for_suite = {
-        each: _as_the_suite_sees(cells, cells.find(each, "the policy's expectations")) for each in suite_columns
-    }
-    notes = tuple(cells.notes)
-    cells.close()
+    for_suite = tuple(view_of(table, view) for view in suite_views)
+    notes, joins = tuple(table.main.notes), tuple(table.joins)
+    table.close()
 
     fingerprint = hash_rows(list(features.values()), rows)
     rest = [
         each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None
     ]
     order = _time_order(time, fingerprint, rest, weight, label)
-    delay, as_of = parse_delay(data.label_delay, clock), labels_as_of(data, time, clock)
+    delay, as_of = parse_delay(data.label_delay, clock, times.unit), labels_as_of(data, time, clock)
     order = order[~immature(time[order], as_of, delay, clock)]
+    mature, indeterminate = len(order), order[label[order] == INDETERMINATE]
+    if len(indeterminate) == mature:
+        raise InputError(f"Every row of {name} is indeterminate, so none is left to judge. Check `data.indeterminate`.")
+    order = order[label[order] != INDETERMINATE] if len(indeterminate) else order
     return Dataset(
         source=name,
         sha256=digest,
         reading=notes,
+        joins=joins,
         clock=clock,
+        time_unit=times.unit,
         roles={key: ", ".join(named[key]) for key in ("time", "target", "id", "weight", "amount") if named[key]},
         label_delay=delay,
         labels_as_of=as_of,
-        immature_rows=rows - len(order),
+        immature_rows=rows - mature,
+        indeterminate_times=time[indeterminate],
+        unlisted_labels=labels.unlisted,
         row=order,
         time=time[order],
         label=label[order],
@@ -91,7 +96,7 @@ def load_dataset(config: Config, suite_columns: Iterable[str] = ()) -> Dataset:
         ),
         treatments=tuple(feature for feature, _ in read),
         fingerprint=fingerprint[order],
-        for_suite=pd.DataFrame({key: values[order] for key, values in for_suite.items()}, pd.RangeIndex(len(order))),
+        for_suite=for_suite,
     )
 
 
@@ -117,9 +122,3 @@ def _time_order(
     others = hash_rows([column[tied] for column in rest], len(tied))
     order[places] = tied[np.lexsort((label[tied], weight[tied], others, fingerprint[tied], time[tied]))]
     return order
-
-
-def _as_the_suite_sees(cells: Cells, name: str) -> np.ndarray:
-    if cells.is_temporal(name) or ((numbers := cells.numbers(name)) is None and looks_like_dates(cells, name)):
-        return pd.to_datetime(read_times(cells, [name])[0], unit="s").to_numpy()
-    return cells.text(name).to_numpy() if numbers is None else numbers

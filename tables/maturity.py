@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from ..core.config import DataConfig
+from ..core.data_config import DataConfig
 from ..core.errors import InputError
 from ..core.periods import EPOCH, Clock, moment
 from .times import parse_moment

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.config import ReadConfig
-from .formats import name_key
+from ..core.data_config import ReadConfig
 from .frames import FrameReader
+from .sheet import name_key
 
 MAX_CATEGORIES = 250
 BLANK_SHARE = 0.01

@@ -13,6 +13,7 @@ from ..core.errors import InputError, OutsideError
 from ..core.files import read_input, sha256
 from ..core.network import public_address, public_file_name, require_https
 from ..core.text import listed
+from .manifests import require_no_manifest
 
 MAX_EXPANSION = 100
 FREE_EXPANSION_BYTES = 256 << 20
@@ -36,6 +37,7 @@ def fetch(location: str, folder: Path) -> Source:
     if not path.is_dir():
         content = read_input(path, "data file")
         return Source(path.name, sha256(content), {path.name: content})
+    require_no_manifest(path)
     parts = [part.relative_to(path) for part in sorted(path.rglob("*")) if part.is_file()]
     names = [part.as_posix() for part in parts if not any(each.startswith((".", "_")) for each in part.parts)]
     files = {name: read_input(path / name, "data file") for name in names}

@@ -1,8 +1,10 @@
-"""Parsing dates and times into seconds since 1970, in UTC. An ambiguous date is an error, never a guess."""
+"""The table's time column, and the config's times on the same clock."""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,159 +12,119 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.periods import EPOCH, Clock
-from .cells import HEAD, Cells
+from .cells import HEAD, NUMBER_BLANKS, Cells
+from .dates import AmbiguousTime, Origin, field_order, parse_dates, parse_digits, seconds_of
+from .digit_dates import is_layout, unit_of
 from .untyped import pc
 
-_PARTS = (
-    r"(?i)^(?P<date>.*?)(?:(?:[ "
-    r",]+|T)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]?\d)(?::(?P<second>[0-6]?\d(?:[.,]\d+)?))?"
-    r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
-)
-_DATE_FORMATS = (
-    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y"),
-    *("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b", "%b %y", "%b %d"),
-)
 FEW_DATES = 12
-_UNITS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
-_UNITS |= {"d": 86_400, "day": 86_400, "w": 604_800, "week": 604_800, "month": 2_629_800, "year": 31_557_600}
-_FORMAT_FIX = 'Set `data.read.time_format`, such as "%d/%m/%Y %H:%M".'
+PLAIN_NUMBERS = "number"
+"""The `time_format` of a clock that only looks like dates."""
+DAY = 86_400
+_UNITS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": DAY, "day": DAY}
+_UNITS |= {"w": 7 * DAY, "week": 7 * DAY, "month": 2_629_800, "quarter": 7_889_400, "year": 31_557_600}
 
 
-class AmbiguousTime(InputError):
-    """The values are dates, but the order of day, month and year is ambiguous."""
+@dataclass(frozen=True)
+class Times:
+    values: np.ndarray
+    """Seconds since 1970 in UTC, where the clock is dates."""
+    clock: Clock
+    unit: str | None = None
+    """Of dates that were written as digits: a delay that is a plain number counts these."""
 
 
-def read_times(cells: Cells, names: Sequence[str]) -> tuple[np.ndarray, Clock]:
+def read_times(cells: Cells, names: Sequence[str]) -> Times:
     if not names:
-        return np.arange(len(cells.table), dtype=np.float64), "file order"
+        return Times(np.arange(len(cells.table), dtype=np.float64), "file order")
     first, written = cells.table[names[0]], cells.settings.time_format
+    origin = _origin(cells, ", ".join(names))
     if len(names) == 1 and (pa.types.is_timestamp(first.type) or pa.types.is_date(first.type)):
-        return _seconds(first), "dates"
-    if len(names) == 1 and not written and (numbers := cells.numbers(names[0])) is not None:
-        return numbers, "numbers"
-    parts = [cells.text(name) for name in names]
-    if len(parts) > 1:
-        parts = [pc.replace_substring_regex(part, r"\.0$", "") for part in parts]
+        return Times(seconds_of(first), "dates")
+    if len(names) == 1 and written in (None, PLAIN_NUMBERS) and (written or _starts_as_numbers(cells, names[0])):
+        numbers = cells.numbers(names[0], required="times")
+        assert numbers is not None
+        if written or not (found := _digit_dates(cells, names[0], numbers)):
+            return Times(numbers, "numbers")
+        cells.notes.append(f"times read as {field_order(found[1])}")
+        return Times(found[0], "dates", unit_of(found[1]))
+    seconds, how = parse_dates(_as_one_text(cells, names), origin, written)
+    cells.notes.append(f"times read as {how}")
+    return Times(seconds, "dates", unit_of(written) if written and is_layout(written) else None)
+
+
+def _origin(cells: Cells, name: str) -> Origin:
+    return Origin(partial(cells.place, name), cells.settings.named("time_format"))
+
+
+def _starts_as_numbers(cells: Cells, name: str) -> bool:
+    head = cells.text(name, *NUMBER_BLANKS, rows=HEAD).drop_null()
+    if pc.all(pc.match_substring_regex(head, r"\d[-/:]\d")).as_py():  # spares a pass over every row
+        return False
+    return cells.numbers(name) is not None
+
+
+def _digit_dates(cells: Cells, name: str, numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """Also 2024.01 and 01.2024, which are months."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(known) or not np.abs(known).max() < 1e18:
+        return None
+    for scale, layout in ((1, None), (100, "%Y%m"), (10_000, "%m%Y")):
+        if np.abs(known * scale - np.round(known * scale)).max() < 1e-6:
+            whole = pa.chunked_array([pa.array(np.round(numbers * scale), from_pandas=True)])
+            whole = cells.keys(name) if known.max() > 2**53 and not layout else whole
+            try:
+                found = parse_digits(whole.cast(pa.int64(), safe=False), _origin(cells, name))
+            except AmbiguousTime:
+                if layout:
+                    return None
+                raise
+            return found if found and layout in (None, found[1]) else None
+    return None
+
+
+def _as_one_text(cells: Cells, names: Sequence[str]) -> pa.ChunkedArray:
+    def text(name: str) -> pa.ChunkedArray:
+        column = cells.table[name]
+        if pa.types.is_floating(column.type) and (np.nan_to_num(column.to_numpy()) % 1 == 0).all():
+            return cells.keys(name).cast(pa.string())  # Arrow would write a large one with an exponent
+        if len(names) > 1 and pa.types.is_timestamp(column.type):
+            return pc.strftime(column, "%Y-%m-%d")
+        found = cells.text(name, *NUMBER_BLANKS)
+        return pc.replace_substring_regex(found, r"^(\d+)\.0$", r"\1") if len(names) > 1 else found
+
+    parts = [text(name) for name in names]
+    if len(parts) == 2 and re.search("(?i)quarter|qtr", names[1]):
+        parts[1] = pc.replace_substring_regex(parts[1], r"^(\d)$", r"Q\1")
     if len(parts) > 3:  # year, month, day, then a time of day or its parts
         clock = pc.replace_substring_regex(pc.binary_join_element_wise(*parts[3:], ":"), r"^(\d+)$", r"\1:00")
         parts = [*parts[:3], clock]
-    place = f"{cells.name}, column '{', '.join(names)}'"
-    seconds, how = parse_dates(pc.binary_join_element_wise(*parts, " "), place, written)
-    cells.notes.append(f"times read as {how}")
-    return seconds, "dates"
-
-
-def _seconds(column: pa.ChunkedArray) -> np.ndarray:
-    return column.cast(pa.timestamp("us"), safe=False).cast(pa.int64()).cast(pa.float64(), safe=False).to_numpy() / 1e6
-
-
-def parse_dates(text: pa.ChunkedArray, place: str, written: str | None = None) -> tuple[np.ndarray, str]:
-    """The times, and the format that they were read by."""
-    if written:
-        try:
-            parsed = pd.to_datetime(text.to_pandas(), format=written, utc=True, errors="coerce")
-        except (ValueError, re.error) as error:
-            raise InputError(f"data.read.time_format: {error}. {_FORMAT_FIX}") from error
-        seconds = _seconds(pa.chunked_array([pa.array(parsed)]))
-        _require_read(text, np.isnan(seconds), place, f"does not match `data.read.time_format` {written}. Mend either.")
-        return seconds, written
-    for zone in (None, "UTC"):
-        try:
-            return _seconds(text.cast(pa.timestamp("us", zone))), "ISO 8601, in UTC" if zone else "ISO 8601"
-        except pa.ArrowInvalid:
-            continue
-    fields = pc.extract_regex(text, _PARTS).combine_chunks()
-
-    def field(name: str) -> pa.Array:
-        return pc.fill_null(pc.struct_field(fields, name), "")
-
-    def number(name: str) -> np.ndarray:
-        return pc.utf8_lpad(pc.replace_substring(field(name), ",", "."), 1, "0").cast(pa.float64()).to_numpy()
-
-    def has(name: str, pattern: str = ".") -> np.ndarray:
-        return np.asarray(pc.match_substring_regex(field(name), pattern))
-
-    days, how = _days(field("date"), text, place)
-    zoned = has("utc") | has("sign")
-    if zoned.any():
-        _require_read(text, ~zoned, place, "has no UTC offset, and other times have one. Give all or none an offset.")
-    hour = np.where(has("half"), number("hour") % 12 + 12 * has("half", "(?i)P"), number("hour"))
-    offset = np.where(has("sign", "-"), -1, 1) * (number("hours") * 3600 + number("minutes") * 60)
-    return days + hour * 3600 + number("minute") * 60 + number("second") - offset, how
-
-
-def _days(dates: pa.Array, text: pa.ChunkedArray, place: str) -> tuple[np.ndarray, str]:
-    encoded = dates.dictionary_encode()
-    words, codes = pd.Series(encoded.dictionary.to_pylist(), dtype=object).str.lower(), encoded.indices.to_numpy()
-    words = words.str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b", "", regex=True)
-    words = (
-        words.str.replace(r"([a-z]{3})[a-z]*", r" \1 ", regex=True)
-        .str.replace(r"[-/., ]+", " ", regex=True)
-        .str.strip()
-    )
-    readings = {}
-    for date_format in _DATE_FORMATS:
-        if "%y" in date_format.lower():
-            parsed = pd.to_datetime(words, format=date_format, errors="coerce")
-        else:
-            parsed = pd.to_datetime(words + " 2000", format=date_format + " %Y", errors="coerce")
-        readings[date_format] = (parsed - EPOCH).dt.total_seconds().to_numpy()
-    unparsed = {date_format: int((np.isnan(days) & (words != "")).sum()) for date_format, days in readings.items()}
-    best = [date_format for date_format in readings if unparsed[date_format] == min(unparsed.values())]
-    _require_read(
-        text, np.isnan(readings[best[0]])[codes], place, f"is not a time like the others. Mend it. Or: {_FORMAT_FIX}"
-    )
-    # A two-digit year that would put labelled events in the future is a day.
-    now = (datetime.now() - EPOCH).total_seconds()
-    best = [each for each in best if "%y" not in each or not (readings[each] > now).any()] or best
-    for other in best[1:]:
-        if (differ := np.nan_to_num(readings[other] - readings[best[0]])[codes] != 0).any():
-            example = text[int(differ.argmax())].as_py()
-            raise AmbiguousTime(
-                f"{place}: '{example}' could be {_field_order(best[0])} or {_field_order(other)}. {_FORMAT_FIX}"
-            )
-    if "%y" not in best[0].lower():
-        raise InputError(
-            f"{place}: '{text.drop_null()[0]}' has no year, so the order across a new year is unknown. Add it."
-        )
-    return readings[best[0]][codes], _field_order(best[0])
-
-
-def _field_order(written: str) -> str:
-    return "-".join({"y": "year", "m": "month", "b": "month", "d": "day"}[part[1].lower()] for part in written.split())
-
-
-def _require_read(text: pa.ChunkedArray, unread: np.ndarray, place: str, complaint: str) -> None:
-    if (bad := unread & text.is_valid().to_numpy()).any():
-        at = int(bad.argmax())
-        raise InputError(f"{place}, data row {at + 1:,}: '{text[at].as_py()[:40]}' {complaint}")
+    return pc.binary_join_element_wise(*parts, " ") if len(parts) > 1 else parts[0]
 
 
 def looks_like_dates(cells: Cells, name: str) -> bool:
     if cells.is_temporal(name):
         return True
-    head = cells.text(name, rows=HEAD).drop_null()
-    head = head if len(head) else cells.text(name).drop_null()[:HEAD]
+    head = cells.text(name, *NUMBER_BLANKS, rows=HEAD).drop_null()
+    head = head if len(head) else cells.text(name, *NUMBER_BLANKS).drop_null()[:HEAD]
     if not len(head) or not pc.all(pc.match_substring_regex(head, r"\d")).as_py():
         return False
     # Without a century, only many values in three parts count: a few may be versions, such as 10.1.12.
     century, three_parts = (
-        pc.all(pc.match_substring_regex(head, each)).as_py() for each in (r"(19|20)\d\d", r"\w\W+\w+\W+\w")
+        pc.all(pc.match_substring_regex(head, each)).as_py()
+        for each in (r"(19|20)\d\d", r"\w\W+\w+\W+\w|^\d\d[A-Za-z]{3}\d\d")
     )
     if not century and not (three_parts and len(cells.words(name)[0]) > FEW_DATES):
         return False
     try:
-        parse_dates(head, name)
+        parse_dates(head, Origin(str))
     except InputError as error:
         return isinstance(error, AmbiguousTime)
     return True
 
 
 def parse_cuts(cuts: Sequence[str], clock: Clock) -> np.ndarray:
-    if clock == "dates":
-        times = np.array([parse_dates(pa.chunked_array([[cut]]), "windows.cuts")[0][0] for cut in cuts])
-    else:
-        times = np.asarray(pd.to_numeric(list(cuts), errors="coerce"), float)
+    times = np.array([parse_moment(cut, clock, "windows.cuts") for cut in cuts])
     if not (np.diff(times) > 0).all():
         kind = "dates" if clock == "dates" else "numbers"
         raise InputError(
@@ -171,22 +133,25 @@ def parse_cuts(cuts: Sequence[str], clock: Clock) -> np.ndarray:
     return times
 
 
-def parse_moment(text: str, clock: Clock, key: str) -> float:
-    """One time from the config, on the table's clock."""
-    if clock == "dates":
-        moment = float(parse_dates(pa.chunked_array([[text]]), key)[0][0])
-    else:
-        moment = float(np.asarray(pd.to_numeric([text], errors="coerce"), float)[0])
-    if not np.isfinite(moment):
-        raise InputError(f"{key}: times are {clock}, so expected a plain number. Found '{text}'.")
-    return moment
+def parse_moment(text: str, clock: Clock, key: str, *, end: bool = False) -> float:
+    """One time from the config, on the table's clock. With `end`, a day, month or quarter includes all of itself."""
+    if clock != "dates":
+        if not np.isfinite(number := float(np.asarray(pd.to_numeric([text], errors="coerce"), float)[0])):
+            raise InputError(f"{key}: times are {clock}, so expected a plain number. Found '{text}'.")
+        return number
+    seconds, how = parse_dates(pa.chunked_array([[text]]), Origin(lambda _: key))
+    if not end or ":" in text or seconds[0] % DAY:
+        return float(seconds[0])
+    months = 3 if "quarter" in how else 1 if how in ("year-month", "month-year") else 0
+    length = pd.DateOffset(months=months) if months else pd.DateOffset(days=7 if "week" in how else 1)
+    return (EPOCH + timedelta(seconds=seconds[0]) + length - EPOCH).total_seconds() - 1e-3
 
 
-def parse_delay(delay: str | None, clock: Clock) -> float:
+def parse_delay(delay: str | None, clock: Clock, plain_unit: str | None = None) -> float:
     if delay is None:
         return 0.0
     found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([a-z]*?)(?:(?<=[a-z]{3})s)?", delay.lower())
-    if found and (unit := _UNITS.get(found[2]) if clock == "dates" else not found[2]):
+    if found and (unit := _UNITS.get(found[2] or plain_unit or "") if clock == "dates" else not found[2]):
         return float(found[1]) * unit
     wanted = (
         "a length such as 7d, 36h, 2w or 6 months" if clock == "dates" else "a plain number, in the unit of the times"

@@ -145,15 +145,15 @@ def program(name):
     return found
 
 
-def conda_program(name, version):
-    """A program from conda-forge, installed once into the user's cache."""
+def conda_program(name, version, program=None, prefix=None):
+    """A program from conda-forge, installed once into `prefix` or the user's cache."""
     import asyncio
 
     import platformdirs
     import rattler
     from filelock import FileLock
 
-    prefix = platformdirs.user_cache_path("riskdossier-tests", ensure_exists=True) / name
+    prefix = prefix or platformdirs.user_cache_path("riskdossier-tests", ensure_exists=True) / name
 
     async def install():
         records = await rattler.solve(
@@ -162,9 +162,9 @@ def conda_program(name, version):
         await rattler.install(records, target_prefix=prefix, show_progress=False)
 
     with FileLock(prefix.with_suffix(".lock")):
-        if not (prefix / "bin" / name).exists():
+        if not (found := prefix / "bin" / (program or name)).exists():
             asyncio.run(install())
-    return prefix / "bin" / name
+    return found
 
 
 def pdf_text(path, *options):

@@ -54,4 +54,4 @@ def test_every_import_is_declared():
 
 
 def test_every_declared_package_is_imported():
-    assert declared() - imported() == set()
+    assert declared() - imported() == {"psycopg"}  # SQLAlchemy loads it

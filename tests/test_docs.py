@@ -11,6 +11,7 @@ import pytest
 
 import riskdossier
 from riskdossier.core.config import Config, EmbeddingConfig, ScoreConfig
+from riskdossier.core.data_config import SqlConfig
 from riskdossier.core.settings import Settings
 from riskdossier.validation.policy import policy_from
 from riskdossier.validation.rule import Rule
@@ -51,6 +52,8 @@ def keys(kind, prefix=""):
     for name, field in kind.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
             yield from keys(field.annotation, f"{prefix}{name}.")
+        elif name == "sql":
+            yield from keys(SqlConfig, f"{prefix}sql.")
         elif name == "scores":
             yield from (key for key in (name, *keys(ScoreConfig, "scores.*.")) if key != "scores.*.column")
         elif EmbeddingConfig in typing.get_args(field.annotation):

@@ -32,6 +32,8 @@ _holders: list[object] = []
 class ExpectationResult:
     status: "Status"
     unexpected: int | None
+    reason: str
+    """Why it errored, without any cell's value."""
 
 
 def start() -> subprocess.Popen:

@@ -19,7 +19,6 @@ ROUNDING = 1e-3
 MANY_VALUES = 20
 OVERSHOOT = 5
 """A probability that was multiplied and not capped may reach this. Per cent goes further."""
-DAY = 86_400
 UNBOUNDED = float(np.finfo(np.float64).max)
 Number = TypeVar("Number", float, np.ndarray)
 
@@ -114,10 +113,8 @@ def reads_as_probability(config: Config, key: ModelKey, on_calibration: np.ndarr
 
 
 def training_ends(config: Config, clock: Clock) -> dict[str, float]:
-    """A date with no time of day includes all of that day."""
-    ends = {}
-    for name, score in config.scores.items():
-        if score.trained_until is not None:
-            end = parse_moment(score.trained_until, clock, f"scores.{name}.trained_until")
-            ends[name] = end + DAY - 1e-3 if clock == "dates" and ":" not in score.trained_until else end
-    return ends
+    return {
+        name: parse_moment(score.trained_until, clock, f"scores.{name}.trained_until", end=True)
+        for name, score in config.scores.items()
+        if score.trained_until is not None
+    }

@@ -19,6 +19,7 @@ from ...validation.gates.environment import read_lock
 from ...validation.gates.inputs import GateInputs
 from ...validation.policy_file import LoadedPolicy, load_policy
 from ...validation.policy_ids import require_known_ids
+from ...validation.suite import views
 from ...validation.supplied import fit_scale, training_ends
 
 
@@ -46,9 +47,14 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
         require_installed(challenger)
     device = devices.local_device(config.compute.device) if config.train else "cpu"
     found = [find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families]
-    dataset = load_dataset(config, [column for entry in policy.suite for column in entry.columns])
+    dataset = load_dataset(config, [view for view, _ in views(policy.suite)])
     split = cut_windows(
-        dataset.time, dataset.clock, config.windows, folds=config.tuning.folds, delay=dataset.label_delay
+        dataset.time,
+        dataset.clock,
+        config.windows,
+        folds=config.tuning.folds,
+        delay=dataset.label_delay,
+        train=config.train,
     )
     return RunInputs(
         config=config,

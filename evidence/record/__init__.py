@@ -83,6 +83,11 @@ class Assessment(RecordPart):
         return self.models[self.diagnostics.model] if self.diagnostics else None
 
     @property
+    def drift_reference(self) -> str:
+        """The rows that the holdout is compared with, in words."""
+        return "before the holdout" if next(iter(self.windows)) == "calibration" else "before calibration"
+
+    @property
     def embedding_gain(self) -> EmbeddingGain | None:
         return self._result("embeddings", EmbeddingGain)
 

@@ -39,9 +39,25 @@ class Feature(RecordPart):
     blank_share: float
 
 
+class Join(RecordPart):
+    source: str
+    sha256: Digest
+    reading: list[str]
+    key: list[str]
+    columns: list[str]
+    absent: str
+    """What a row is that this source does not list: blank, negative or indeterminate."""
+    rows: int
+    unmatched_rows: int
+    """Its own rows whose key the table lacks."""
+    unlisted_rows: int
+    """The table's rows whose key it lacks."""
+
+
 class DataFacts(RecordPart):
     source: str
     sha256: Digest
+    """Of the main source: of a file's bytes, and otherwise of its content."""
     rows: int
     reading: list[str]
     clock: Clock
@@ -55,6 +71,11 @@ class DataFacts(RecordPart):
     labels_as_of: float | None = None
     immature_rows: int = 0
     """Rows whose outcome could not be known by `labels_as_of`. They are in no window."""
+    indeterminate_rows: int = 0
+    """Other rows that are in no window: their outcome counts as neither positive nor negative."""
+    joins: list[Join] = []
+    time_unit: str | None = None
+    """Of dates that were written as digits. A label delay that is a plain number counts these."""
 
 
 class Window(RecordPart):

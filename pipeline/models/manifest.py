@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...core.config import Family, ReadConfig
+from ...core.config import Family
+from ...core.data_config import ReadConfig
 from ...evidence.record.base import Digest, RecordPart
 from ...validation.freezing import OperatingPoint, Scale
 from ...validation.supplied import SuppliedScale

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskdossier import InputError
-from riskdossier.core.config import ReadConfig
+from riskdossier.core.data_config import ReadConfig
 from riskdossier.tables.schema import MAX_CATEGORIES, FeatureSchema
 
 FITTED = pd.DataFrame(
@@ -71,9 +71,12 @@ def test_a_blank_word_of_the_config_also_holds_among_floats():
         (FITTED.rename(columns={"amount": "amont"}), "no column 'amount'. Did you mean 'amont'"),
         (FITTED.assign(Amount=1), "more than one column named 'amount'"),
         (FITTED.assign(amount="high"), "found 'high' among numbers"),
-        (FITTED.assign(channel=[1, "web"] * 5), "mixed types"),
     ],
 )
 def test_a_table_that_does_not_fit_names_the_column(frame, cause):
     with pytest.raises(InputError, match=cause):
         SCHEMA.encode(frame)
+
+
+def test_a_column_of_mixed_types_reads_as_it_would_from_a_file():
+    np.testing.assert_array_equal(*(SCHEMA.encode(FITTED.assign(channel=[one, "web"] * 5)) for one in (1, "1")))

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskdossier.core.config import WindowPlan
+from riskdossier.core.data_config import WindowPlan
 from riskdossier.tables.windows import cut_windows
 
 

@@ -54,10 +54,10 @@ def read(record: Assessment) -> BaseRates:
 def judge(rates: BaseRates, inputs: AnalysisInputs) -> Iterator[Check]:
     before, after, most = rates.before, rates.holdout, inputs.limits.base_rate_ratio
     if most is None or not before.value:
-        yield BASE_RATE.skip(OFF if most is None else "no positives before the calibration window")
+        yield BASE_RATE.skip(OFF if most is None else "no positives in the earlier rows")
         return
     moved = not 1 / most <= after.value / before.value <= most and (after.low > before.high or after.high < before.low)
-    observed = f"{interval(before, form=percent)} before calibration, {interval(after, form=percent)} in the holdout"
+    observed = f"{interval(before, form=percent)} in the earlier rows, {interval(after, form=percent)} in the holdout"
     yield BASE_RATE.judge(not moved, observed, f"a factor of {most:g}, beyond noise")
 
 

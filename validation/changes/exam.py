@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from ...core.periods import Clock, period
+from ...core.periods import period
 from ...evidence.record import Assessment
-from ...evidence.record.inputs import Drift, Window
+from ...evidence.record.inputs import DataFacts, Drift, Window
 from ...evidence.record.judgements import Change
 from ..policy import Review
 from .inputs import differences, flatten
 
-OUTCOME_KEYS = ("data.target", "data.positive", "data.time", "data.weight")
+OUTCOME_KEYS = ("data.target", "data.positive", "data.negative", "data.indeterminate", "data.time", "data.weight")
 RELABELLED = "labels of the same period"
 RELABELLED_SHARE = 0.1
 REWEIGHTED_SHARE = 0.2
@@ -28,13 +28,9 @@ def easier_exam(old: Assessment, new: Assessment, rules: Review) -> Iterator[Cha
             "changed outcome", *({key: side.get(key) for key in OUTCOME_KEYS} for side in (before, after))
         )
     delays = before.get("data.label_delay"), after.get("data.label_delay")
-    if delays[0] != delays[1] and _length(delays[1], new.data.clock) < _length(delays[0], old.data.clock):
+    if delays[0] != delays[1] and _length(delays[1], new.data) < _length(delays[0], old.data):
         yield from differences("loosened limit", {"data.label_delay": delays[0]}, {"data.label_delay": delays[1]})
-    if (
-        old.data.sha256 == new.data.sha256
-        and new.data.immature_rows < old.data.immature_rows
-        and delays[0] == delays[1]
-    ):
+    if _digests(old) == _digests(new) and new.data.immature_rows < old.data.immature_rows and delays[0] == delays[1]:
         key = "data.labels_as_of"  # the same file cannot have been extracted later
         yield from differences("loosened limit", {key: before.get(key)}, {key: after.get(key)})
     for key in (key for key in after if key.startswith("scores.") and key.endswith(".special")):
@@ -55,6 +51,10 @@ def easier_exam(old: Assessment, new: Assessment, rules: Review) -> Iterator[Cha
         yield Change(topic="changed outcome", item=RELABELLED, old=counts[0], new=counts[1])
     if before.get("data.weight") == after.get("data.weight") and (weights := _reweighted(old, new)):
         yield Change(topic="changed outcome", item="weight of a negative", old=weights[0], new=weights[1])
+
+
+def _digests(record: Assessment) -> list[str]:
+    return [record.data.sha256, *(join.sha256 for join in record.data.joins)]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _reweighted(old: Assessment, new: Assessment) -> tuple[str, str] | None:
     """In the largest window, which two versions mostly share, and in any of the same period."""
     largest = max(old.windows, key=lambda name: old.windows[name].rows)
     for name, was in old.windows.items():
-        now = new.windows[name]
+        now = new.windows.get(name, new.windows["calibration"])
         if name == largest or (was.start, was.end) == (now.start, now.end):
             before, after = _negative_weight(was), _negative_weight(now)
             if before and after and abs(after - before) > REWEIGHTED_SHARE * before:
@@ -112,7 +112,7 @@ def _negative_weight(window: Window) -> float | None:
     return (1 / window.prevalence - 1) * window.positives / (window.rows - window.positives)
 
 
-def _length(delay: Any, clock: Clock) -> float:
+def _length(delay: Any, data: DataFacts) -> float:
     from ...tables.times import parse_delay  # it imports pandas, which most comparisons do not need
 
-    return parse_delay(delay, clock)
+    return parse_delay(delay, data.clock, data.time_unit)

@@ -10,7 +10,18 @@ from ...evidence.record.judgements import Change
 CAUSES = ("data", "features", "windows", "candidate", "parameters", "seed", "weights", "packages", "hardware", "models")
 # Topics that follow from those, each with the review rule that it falls under.
 CHOSEN = {"chosen windows": "windows", "chosen candidate": "candidate", "chosen parameters": "parameters"}
-_PLACES = ("data.path", "data.exclude", "policy", "lock", "previous", "compute", "comparison", "train")
+_PLACES = (
+    "data.path",
+    "data.join",
+    "data.sql.connection",
+    "data.exclude",
+    "policy",
+    "lock",
+    "previous",
+    "compute",
+    "comparison",
+    "train",
+)
 _TOPICS = {
     "data.label_delay": "windows",
     "data.labels_as_of": "windows",
@@ -62,7 +73,7 @@ def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
     declared = named or not record.config.get("train")
     subject = named if stopped else record.diagnostics and model_source(record, record.diagnostics.model)
     facts: dict[str, dict[str, Any]] = {
-        "data": {"SHA-256": record.data.sha256, "rows": record.data.rows},
+        "data": {"SHA-256": record.data.sha256, "rows": record.data.rows} | _joined(record),
         "features": {each.name: each.kind for each in record.data.features if each.kind != "left out"},
         "chosen windows": {name: f"{w.rows:,} rows, {w.positives:,} positives" for name, w in record.windows.items()},
         "candidate" if declared else "chosen candidate": {"the model under review": subject},
@@ -84,6 +95,13 @@ def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
             topic = next((topic for prefix, topic in _TOPICS.items() if _under(key, (prefix,))), "parameters")
             facts.setdefault(topic, {})[key] = value
     return facts
+
+
+def _joined(record: Assessment) -> dict[str, str]:
+    return {
+        f"join {at}": f"SHA-256 {join.sha256}, by {', '.join(join.key)}, other rows {join.absent}"
+        for at, join in enumerate(record.data.joins, 1)
+    }
 
 
 def _under(key: str, prefixes: tuple[str, ...]) -> bool:

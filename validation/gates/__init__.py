@@ -14,6 +14,7 @@ from . import (
     schema,
     score_leaks,
     score_range,
+    sources,
     target_exclusion,
     time_order,
 )
@@ -24,7 +25,7 @@ NEED_SOUND_TABLE = (
     score_range, labels, target_exclusion, score_leaks, later_outcomes, time_order, duplicates, repeats, own_suite,
 )  # fmt: skip
 # After the schema gate, in the order of the report.
-GATES = (*NEED_SOUND_TABLE, environment)
+GATES = (sources, *NEED_SOUND_TABLE, environment)
 RULES = tuple(rule for gate in (schema, *GATES) for rule in gate.RULES)
 
 

@@ -1,11 +1,11 @@
-"""The bank's own Great Expectations suite, run on every window."""
+"""The bank's own Great Expectations suite, run on the whole table as its file has it."""
 
 from ...core.files import sha256
 from ...core.text import counted, listed
 from ...evidence.record.judgements import Check
-from ..expectations import ENGINE, validate, worst
+from ..expectations import ENGINE, ExpectationResult, validate
 from ..rule import Rule
-from ..suite import SuiteEntry, check_ids
+from ..suite import SuiteEntry, check_ids, views
 from .inputs import GateInputs
 
 SUITE = Rule(
@@ -22,11 +22,13 @@ def check(inputs: GateInputs) -> list[Check]:
     suite = inputs.policy.suite
     if not suite:
         return []
-    windows = {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start}
-    expectations = [(each.kind, each.arguments) for each in suite]
-    results = validate([(inputs.dataset.for_suite.iloc[rows], expectations) for rows in windows.values()])
+    results: dict[int, ExpectationResult] = {}
+    for frame, (_, sharing) in zip(inputs.dataset.for_suite, views(suite), strict=True):
+        (found,) = validate([(frame, [(suite[at].kind, suite[at].arguments) for at in sharing])])
+        results |= zip(sharing, found, strict=True)
+    rows = counted(len(inputs.dataset.for_suite[0]), "row")
     checks = []
-    for each, name, outcomes in zip(suite, check_ids(suite), zip(*results, strict=True), strict=True):
+    for at, (each, name) in enumerate(zip(suite, check_ids(suite), strict=True)):
         rule = Rule(
             name,
             f"{each.kind.replace('_', ' ').capitalize()}: {listed(each.columns) or 'the table'}",
@@ -35,13 +37,14 @@ def check(inputs: GateInputs) -> list[Check]:
             "high" if each.blocks else "medium",
             engine=ENGINE,
         )
-        breaches = [
-            f"{outcome.status} in {window}" + (f" ({counted(outcome.unexpected, 'row')})" if outcome.unexpected else "")
-            for window, outcome in zip(windows, outcomes, strict=True)
-            if outcome.status != "passed"
-        ]
-        status = "warning" if worst(outcomes) == "failed" and not each.blocks else worst(outcomes)
-        checks.append(rule.result(status, listed(breaches) or "met in every window", _limit(each), each.columns))
+        outcome = results[at]
+        observed = f"{'met' if outcome.status == 'passed' else 'not met'} on {rows}"
+        if outcome.unexpected:
+            observed += f", with {outcome.unexpected:,} unexpected"
+        if outcome.status == "errored":
+            observed = f"it could not be run: {outcome.reason}"
+        status = "warning" if outcome.status == "failed" and not each.blocks else outcome.status
+        checks.append(rule.result(status, observed, _limit(each), each.columns))
     return checks
 
 

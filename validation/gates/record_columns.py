@@ -34,7 +34,7 @@ def negatives_are_distinct(columns: list[Column], data: Dataset) -> bool:
 
 
 def window_of_rows(inputs: GateInputs) -> np.ndarray:
-    """Each row's position in WINDOWS, or -1 if it is in none."""
+    """Each row's position among the split's windows, or -1 if it is in none."""
     window = np.full(len(inputs.dataset), -1, np.int8)
     for at, rows in enumerate(inputs.split.windows.values()):
         window[rows] = at

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.text import counted, listed, percent
 from ...evidence.record.judgements import Check
-from ...tables.dataset import WINDOWS
 from ..rule import Rule
 from ..statistics.collisions import (
     CHANCE,
@@ -89,7 +88,10 @@ def check(inputs: GateInputs) -> list[Check]:
             found |= {at: counts[at] for at in _beyond_chance(many, comparison, of_class, window)}
         if kind == "positives":
             found = _at_any_time(inputs, columns, window) | found
-        over += [f"{count:,} of {sizes[at]:,} {kind} in {WINDOWS[at]}" for at, count in sorted(found.items())]
+        over += [
+            f"{count:,} of {sizes[at]:,} {kind} in {list(inputs.split.windows)[at]}"
+            for at, count in sorted(found.items())
+        ]
     limit = (
         f"at most {percent(most)} of a window's positives or negatives repeat another's time, entities, features "
         f"and scores, or else under {TIMES_CHANCE} times what chance gives (or p ≥ {CHANCE:g}). Row numbers are "
@@ -110,7 +112,7 @@ def _looser(exact: _Comparison, among: np.ndarray) -> Iterator[_Comparison]:
 
 
 def _repeats_by_window(keys: np.ndarray, window: np.ndarray) -> list[int]:
-    return [int((window == at).sum()) - len(np.unique(keys[window == at])) for at in range(len(WINDOWS))]
+    return [int((window == at).sum()) - len(np.unique(keys[window == at])) for at in range(window.max(initial=-1) + 1)]
 
 
 def _beyond_chance(windows: list[int], comparison: _Comparison, of_class: np.ndarray, window: np.ndarray) -> list[int]:
@@ -152,7 +154,7 @@ def _at_any_time(inputs: GateInputs, columns: list[Column], window: np.ndarray) 
     data, max_share = inputs.dataset, inputs.policy.rules.gates.twin_share
     rows = np.flatnonzero(data.positive & (window >= 0))
     keys = row_keys([*columns, *data.entities.values()], rows)
-    counts, sizes = _repeats_by_window(keys, window[rows]), np.bincount(window[rows], minlength=len(WINDOWS))
+    counts, sizes = _repeats_by_window(keys, window[rows]), np.bincount(window[rows])
     many = [at for at, count in enumerate(counts) if count > max_share * sizes[at]]
     if not many or not negatives_are_distinct(columns, data):
         return {}

@@ -15,19 +15,24 @@ from ..rule import Rule
 from .inputs import GateInputs
 
 LARGEST = float(np.finfo(np.float32).max)
+REAL_DATES = np.array(["1901", "2099"], "datetime64[s]").astype(float)
+"""Databases mark an unknown date with 1900-01-01, 2099-12-31 or one further out."""
+SHOWN_LABEL_ROWS = 5
+"""A value in fewer rows may be a customer's own, slipped from another column."""
 
 TIMES = Rule(
     "schema.times",
     "Every row has a time",
-    "Some rows have no time",
-    "Fill in or remove those rows: a row without a time belongs to no window.",
+    "Some rows have no time, or a placeholder date",
+    "Fill in or remove those rows: a row without a time, or with a placeholder such as 9999-12-31, belongs to no "
+    "window.",
     engine="pandera",
 )
 LABELS = Rule(
     "schema.labels",
     "Every label is one of two values",
     "Some labels are blank or have a third value",
-    "Settle or remove those rows. Map every outcome to positive or negative.",
+    "Settle or remove those rows, or list each value under `data.positive`, `data.negative` or `data.indeterminate`.",
     engine="pandera",
 )
 WEIGHTS = Rule(
@@ -48,7 +53,7 @@ SCORES = Rule(
     "schema.scores",
     "Supplied scores cover the calibration window and the holdout",
     "Supplied scores are blank or infinite where they are judged",
-    "Score every row of those two windows, or move the cuts to where the scores begin.",
+    "Score every row of those two windows, or set `windows` so that calibration starts where the scores do.",
     engine="pandera",
 )
 FILLED = Rule(
@@ -100,11 +105,20 @@ def check(inputs: GateInputs) -> list[Check]:
         f"{listed([window for window, rows in windows.items() if data.features[name].iloc[rows].isna().all()])}"
         for name in empty
     ]
+    earliest, latest = REAL_DATES if data.clock == "dates" else (-np.inf, np.inf)
+    times = TIMES.skip("no time column: file order is taken as time order")
+    if "time" in roles:
+        times = each_row(TIMES, {roles["time"]: data.time}, lambda time: (time > earliest) & (time < latest))
+    if data.clock == "dates" and len(far := data.time[(data.time <= earliest) | (data.time >= latest)]):
+        day = far[0].astype("datetime64[s]").astype("datetime64[D]")
+        times = times.replace(observed=f"{times.observed}; one is dated {day}")
+    labels = each_row(LABELS, {roles["target"]: data.label}, lambda label: (label == 0) | (label == 1))
+    shown = [f"'{value[:40]}'" for value, rows in data.unlisted_labels.items() if rows >= SHOWN_LABEL_ROWS]
+    if shown and labels.blocks:
+        labels = labels.replace(observed=f"{labels.observed}; no list has {listed(shown)}")
     return [
-        each_row(TIMES, {roles["time"]: data.time}, np.isfinite)
-        if "time" in roles
-        else TIMES.skip("no time column: file order is taken as time order"),
-        each_row(LABELS, {roles["target"]: data.label}, lambda label: (label == 0) | (label == 1)),
+        times,
+        labels,
         *([each_row(WEIGHTS, {roles["weight"]: data.weight}, usable_weights)] if "weight" in roles else []),
         each_row(FINITE, numbers, lambda values: ~(np.abs(values) > LARGEST))
         if numbers

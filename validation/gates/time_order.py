@@ -40,14 +40,15 @@ DELAY = Rule(
 SUPPLIED_DELAY = replace(
     DELAY,
     breach="A supplied model was trained on the holdout, or on labels not yet known when it began",
-    remedy="Move the last of `windows.cuts` to after `trained_until` and the label delay.",
+    remedy="Move `windows.holdout_from`, or the last of `windows.cuts`, to after `trained_until` and the label delay.",
 )
 UNSTATED = replace(DELAY, remedy="Give `data.label_delay`, and each supplied score's `trained_until`.")
 CALIBRATION = Rule(
     "time-order.calibration",
     "Supplied models were trained before the calibration window",
     "A supplied model was trained on the rows that set its threshold and calibration",
-    "Move the third of `windows.cuts` to after `trained_until`: a model flatters itself on its own training rows.",
+    "Move `windows.calibration_from`, or the third of `windows.cuts`, to after `trained_until`: "
+    "a model flatters itself on its own training rows.",
     "medium",
     "warning",
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...tables.formats import name_key
+from ...tables.sheet import name_key
 
 FEATURE_QUANTILES = np.linspace(0.1, 0.9, 9)
 SCORE_QUANTILES = np.r_[FEATURE_QUANTILES, 0.95, 0.99]
