@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 OUT ?= demo-dossier-$(shell date +%Y%m%d-%H%M%S)
 

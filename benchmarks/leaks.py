@@ -41,7 +41,7 @@ class Table:
     def fraud(self) -> np.ndarray:
         return self.frame["fraud"].to_numpy() == 1
 
-    def with_columns(self, **columns: Any) -> "Table":
+    def with_columns(self, **columns: Any) -> Table:
         return replace(self, frame=self.frame.assign(**columns))
 
 
@@ -186,7 +186,7 @@ def flag(table: Table, random: Random) -> Table:
     return table.with_columns(leak=marked)
 
 
-def on_frauds(leaked: Callable[[Random, int], Any], usual: Callable[[Random, int], Any]) -> "Plant":
+def on_frauds(leaked: Callable[[Random, int], Any], usual: Callable[[Random, int], Any]) -> Plant:
     def plant(table: Table, random: Random) -> Table:
         rows = len(table.frame)
         return table.with_columns(leak=np.where(some_frauds(table, random), leaked(random, rows), usual(random, rows)))
@@ -194,7 +194,7 @@ def on_frauds(leaked: Callable[[Random, int], Any], usual: Callable[[Random, int
     return plant
 
 
-def overridden(*, every: bool = False, jitter: float = 0, lowest: bool = False, late: bool = False) -> "Plant":
+def overridden(*, every: bool = False, jitter: float = 0, lowest: bool = False, late: bool = False) -> Plant:
     def plant(table: Table, random: Random) -> Table:
         score, rows = table.frame["score"].to_numpy(), len(table.frame)
         marked = table.fraud if every else some_frauds(table, random)
@@ -221,7 +221,7 @@ def late_flag(table: Table, random: Random) -> Table:
     return table.with_columns(leak=some_frauds(table, random) & (np.arange(rows) > random.uniform(0.5, 0.7) * rows))
 
 
-def customer_rate(form: str) -> "Plant":
+def customer_rate(form: str) -> Plant:
     def plant(table: Table, _: Random) -> Table:
         fraud, customer = table.frame["fraud"].astype(int), table.frame["customer"]
         total, rows = fraud.groupby(customer).transform("sum"), fraud.groupby(customer).transform("size")
@@ -240,7 +240,7 @@ def customer_rate(form: str) -> "Plant":
     return plant
 
 
-def two_columns(form: str) -> "Plant":
+def two_columns(form: str) -> Plant:
     def plant(table: Table, random: Random) -> Table:
         marked, rows = some_frauds(table, random), len(table.frame)
         side, level, coin = random.integers(3, size=rows), random.lognormal(6, 1, rows), random.random(rows) < 0.5
@@ -262,7 +262,7 @@ def two_columns(form: str) -> "Plant":
     return plant
 
 
-def joined(*, numbered: str = "", every_row: bool = False) -> "Plant":
+def joined(*, numbered: str = "", every_row: bool = False) -> Plant:
     def plant(table: Table, random: Random) -> Table:
         times = 2 if every_row else np.where(table.fraud, random.integers(2, 5), 1)
         frame = table.frame.loc[table.frame.index.repeat(times)]
@@ -274,7 +274,7 @@ def joined(*, numbered: str = "", every_row: bool = False) -> "Plant":
     return plant
 
 
-def copied_forward(*, both_classes: bool) -> "Plant":
+def copied_forward(*, both_classes: bool) -> Plant:
     def plant(table: Table, random: Random) -> Table:
         frame, rows = table.frame, len(table.frame)
         early = frame[: rows // 2]

@@ -46,7 +46,7 @@ def verify(
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
 
 
-def _describe(result: "Verification") -> None:
+def _describe(result: Verification) -> None:
     stopped = " A gate failed in this run." if result.gate_failed else ""
     say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
     if result.open_high_findings is None:

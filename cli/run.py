@@ -20,7 +20,7 @@ def _warm_up() -> None:
     expectations.start()
 
 
-def _conclude(outcome: "RunResult") -> None:
+def _conclude(outcome: RunResult) -> None:
     say("", *outcome.summary)
     raise Exit(0 if outcome.passed else 1)
 

@@ -74,7 +74,7 @@ def git_state(folder: Path) -> tuple[str | None, bool | None]:
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=", "status", "--porcelain=v2", "--branch", "-uno"]
     try:
         lines = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=20).stdout.splitlines()
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return None, None
     commit = lines[0].split()[-1].decode()
     return (None, None) if commit == "(initial)" else (commit, any(not line.startswith(b"#") for line in lines))

@@ -16,7 +16,7 @@ class ModelKey(NamedTuple):
         return self.name if self.view == "headline" else f"{self.name}:{self.view}"
 
     @classmethod
-    def parse(cls, stored: str) -> "ModelKey":
+    def parse(cls, stored: str) -> ModelKey:
         name, colon, view = stored.rpartition(":")
         for known in get_args(View)[1:]:
             if colon and view == known:

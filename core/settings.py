@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
@@ -19,8 +19,6 @@ FILL_IN = "FILL IN"
 STORED = "stored"
 """The validation context of what a dossier holds. A later release may have written keys that this one lacks."""
 
-T = TypeVar("T")
-
 
 def _as_list(given: Any) -> Any:
     if isinstance(given, list | tuple):
@@ -28,7 +26,7 @@ def _as_list(given: Any) -> Any:
     return [] if given is None or (isinstance(given, str | Mapping) and not given) else [given]
 
 
-Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+type Several[T] = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 """A list, where a lone item needs no brackets."""
 Location = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)]
 Spelled = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
@@ -61,10 +59,7 @@ class Settings(BaseModel):
         return {key: value for key, value in given.items() if not isinstance(value, str) or value}
 
 
-S = TypeVar("S", bound=BaseModel)
-
-
-def validated(kind: type[S], given: Any, place: object) -> S:
+def validated[S: BaseModel](kind: type[S], given: Any, place: object) -> S:
     """Validate `given` as the model `kind`, or raise one error that lists the faults by key."""
     try:
         return kind.model_validate(given)
@@ -72,7 +67,7 @@ def validated(kind: type[S], given: Any, place: object) -> S:
         raise InputError(f"{place}: {faults(error)}") from error
 
 
-def read_stored(kind: type[S], stored: Any, place: object) -> S:
+def read_stored[S: BaseModel](kind: type[S], stored: Any, place: object) -> S:
     """What a dossier holds as `kind`. If that fails, it is most likely a later release's."""
     try:
         return kind.model_validate(stored, context=STORED)

@@ -53,7 +53,7 @@ class Dossier:
         return parse_statement(self.unchecked(ATTESTATION), DOSSIER_PREDICATE, f"{self.path}: {ATTESTATION}")
 
     @cached_property
-    def record(self) -> "Record":
+    def record(self) -> Record:
         from .record import parse_record
 
         return parse_record(self.read(EVIDENCE), f"{self.path}: {EVIDENCE}")

@@ -1,7 +1,5 @@
 """What stands beside the verdict: the embeddings, the backtest and the incumbent. Empty where it does not apply."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from ..core.text import counted, duration, fixed, interval, listed, percent

@@ -34,7 +34,7 @@ class Theme:
     reference_docx: Path | None = None
 
     @classmethod
-    def of(cls, config: Config) -> "Theme":
+    def of(cls, config: Config) -> Theme:
         return cls(**{key: config.locate(path) for key, path in config.report.model_dump(exclude_none=True).items()})
 
     def __post_init__(self) -> None:

@@ -98,7 +98,7 @@ def _supported(program: str | None) -> Quarto | None:
             [program, "--version"], capture_output=True, text=True, check=True, timeout=60
         ).stdout.strip()
         return Quarto(Path(program).absolute(), version) if version in SpecifierSet(SUPPORTED) else None
-    except (OSError, ValueError, subprocess.SubprocessError):
+    except OSError, ValueError, subprocess.SubprocessError:
         return None
 
 

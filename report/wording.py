@@ -1,7 +1,5 @@
 """The sentences that decide: the same on page one, in the terminal and on a ticket."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sized

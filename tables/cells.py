@@ -35,14 +35,14 @@ class Cells:
         self.names: list[str] = sheet.table.column_names
         self._encoded: tuple[str, pa.DictionaryArray] | None = None
 
-    def take(self, rows: np.ndarray, names: list[str]) -> "Cells":
+    def take(self, rows: np.ndarray, names: list[str]) -> Cells:
         """Those rows of those columns. A position of -1 gives a blank row."""
         table = self.table.select(names).take(pa.array(rows, mask=rows < 0))
         taken = Cells(self.name, replace(self.sheet, table=table, as_given=table), self.settings, rows)
         taken.notes, taken._decimal_mark = self.notes, self._decimal_mark
         return taken
 
-    def unnoted(self) -> "Cells":
+    def unnoted(self) -> Cells:
         """The same cells, for a reading that the report need not mention."""
         return Cells(self.name, self.sheet, self.settings, self._file_rows)
 
@@ -170,7 +170,9 @@ class Cells:
         words = distinct.to_pylist()
         keys, merged = np.unique(np.array([name_key(word) for word in words], dtype=object), return_inverse=True)
         rows = np.bincount(codes[codes >= 0], minlength=len(words))
-        spelling = {merged[at]: words[at] for at in sorted(range(len(words)), key=lambda at: (rows[at], words[at]))}
+        spelling = {
+            int(merged[at]): words[at] for at in sorted(range(len(words)), key=lambda at: (rows[at], words[at]))
+        }
         names = pd.Index([spelling[at] for at in range(len(keys))], dtype=str)
         return pd.Categorical.from_codes(np.r_[merged, -1].astype(np.int32)[codes], names)
 

@@ -36,7 +36,7 @@ def read_digits(values: np.ndarray, layout: str) -> np.ndarray:
         year = 1900 + fields["y"] + 100 * fields.get("C", fields["y"] < 69)
     month = 3 * fields["q"] - 2 if "q" in fields else fields.get("m", 1)
     first = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
-    day = first.astype("datetime64[D]") + (fields.get("d", fields.get("j", 1)) - 1)
+    day = first.astype("datetime64[D]") + (fields.get("d", fields.get("j", 1)) - 1) * np.timedelta64(1, "D")
     unit = "datetime64[Y]" if "j" in fields else "datetime64[M]"
     valid = (rest == 0) & (year >= 1900) & (year <= 2100) & (month >= 1) & (month <= 12)
     valid &= day.astype(unit) == first.astype(unit)

@@ -5,8 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ..core.errors import InputError
 from .cells import NUMBER_BLANKS, Cells
 from .dataset import Treatment
+from .numbers import written_numbers
 from .sheet import name_key
 from .times import looks_like_dates
 from .untyped import hash_array
@@ -45,7 +47,12 @@ def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Treatme
 
 def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorical:
     """Numbers with many values are cut into bands at rounded quintiles."""
-    numbers = None if categorical or cells.is_temporal(name) else cells.numbers(name)
+    try:
+        numbers = None if categorical or cells.is_temporal(name) else cells.numbers(name)
+    except InputError:  # words among a few codes are names like any other; among measurements they are faults
+        if np.isfinite(written_numbers(cells.words(name)[0], ".")).sum() > FEW_VALUES:
+            raise
+        numbers = None
     if numbers is None or len(np.unique(numbers)) <= FEW_VALUES:
         return cells.categories(name, *(() if numbers is None else NUMBER_BLANKS))
     quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)

@@ -29,7 +29,7 @@ def arrow_column(values: pd.Series | pd.Index | Sequence[Any]) -> pa.Array:
             values = values.astype(str)
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         return pa.array([None if each is None else str(each) for each in values], pa.string())
 
 

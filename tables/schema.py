@@ -25,7 +25,7 @@ class FeatureSchema:
     read: ReadConfig
 
     @classmethod
-    def fit(cls, features: pd.DataFrame, read: ReadConfig, ranked_on: int | None = None) -> "FeatureSchema":
+    def fit(cls, features: pd.DataFrame, read: ReadConfig, ranked_on: int | None = None) -> FeatureSchema:
         """Categories go by frequency in the first `ranked_on` rows, and later ones follow as they appear.
 
         So no code depends on rows after those. The rare and the new share the next code.

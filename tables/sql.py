@@ -61,7 +61,7 @@ def _engine(variable: str) -> Any:
         engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
     except (NoSuchModuleError, ImportError) as error:
         raise InputError(f"The database that {variable} names has no driver here ({error}). Install it.") from None
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise InputError(f"{variable} is not a database's URL, {example}. In a password, write @ as %40.") from None
     if engine.dialect.name == "sqlite" and "uri" not in url.query and not Path(url.database or "").is_file():
         raise InputError(f"The SQLite file that {variable} names does not exist.")  # connecting would make it

@@ -74,7 +74,7 @@ def pause(attempt: int, asked: str | None = None) -> None:
     elif asked:
         try:
             seconds = max((parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds(), 0)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             seconds = 0.5 * 2**attempt
     if seconds > LONGEST_WAIT_SECONDS:
         raise OutsideError(

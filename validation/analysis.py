@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ from .rule import Rule
 from .score_table import ScoreTable
 from .statistics.drift import DriftReference
 
-R = TypeVar("R")
 Shuffles = Sequence[tuple[np.ndarray, np.ndarray]]
 """Each is some sorted rows of the holdout, and a permutation of them."""
 
@@ -49,7 +48,7 @@ class EvaluationPlan:
 class StudyScores(Protocol):
     """The scores that a study made, waiting for the holdout's labels."""
 
-    def report(self, inputs: "AnalysisInputs") -> Study: ...
+    def report(self, inputs: AnalysisInputs) -> Study: ...
 
 
 @dataclass(frozen=True)
@@ -95,20 +94,20 @@ class AnalysisInputs:
             raise Unavailable
         return self.context
 
-    def result(self, analysis: "Analysis[R]") -> R:
+    def result[R](self, analysis: Analysis[R]) -> R:
         """Any analysis's result. It is computed once, when first asked for."""
         if analysis.id not in self.results:
             self.results[analysis.id] = analysis.compute(self)
         return self.results[analysis.id]
 
-    def for_each_model(self, compute: Callable[[ModelKey], R]) -> dict[ModelKey, R]:
+    def for_each_model[R](self, compute: Callable[[ModelKey], R]) -> dict[ModelKey, R]:
         _ = self.scores.bootstrap.draws  # made once, before the threads share them
         with ThreadPoolExecutor(2) as pool:
             return dict(zip(self.scores.models, pool.map(compute, self.scores.models), strict=True))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis(Generic[R]):
+class Analysis[R]:
     id: str
     version: int
     """Raise it whenever the same inputs would give another figure, status or severity."""

@@ -22,7 +22,7 @@ class ScoredPeriod:
 
 def backtest_table(dataset: Dataset, periods: Sequence[ScoredPeriod], seed: int) -> ScoreTable:
     """The last period is the holdout. Scores rank rows within a period only."""
-    rows = np.r_[*(period.rows for period in periods)]
+    rows = np.concatenate([np.arange(period.rows.start, period.rows.stop) for period in periods])
     numbers = np.repeat(np.arange(len(periods)), [period.rows.stop - period.rows.start for period in periods])
     columns = {
         "row": dataset.row[rows],

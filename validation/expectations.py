@@ -30,7 +30,7 @@ _holders: list[object] = []
 
 @dataclass(frozen=True)
 class ExpectationResult:
-    status: "Status"
+    status: Status
     unexpected: int | None
     reason: str
     """Why it errored, without any cell's value."""
@@ -93,6 +93,6 @@ def validate(batches: Sequence[tuple[Any, Sequence[Expectation]]]) -> list[list[
     return [[ExpectationResult(*outcome) for outcome in batch] for batch in answer]
 
 
-def worst(outcomes: Sequence[ExpectationResult]) -> "Status":
+def worst(outcomes: Sequence[ExpectationResult]) -> Status:
     statuses = {outcome.status for outcome in outcomes}
     return "errored" if "errored" in statuses else "failed" if "failed" in statuses else "passed"

@@ -37,7 +37,7 @@ class ScoreMap:
         """The output as the calibration takes it."""
         return log_odds(output) if self.scale == "probability" else output
 
-    def calibrated(self, output: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> "ScoreMap":
+    def calibrated(self, output: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> ScoreMap:
         return ScoreMap(self.scale, fit_sigmoid(self.linear(output), positive, weight))
 
 

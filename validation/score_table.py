@@ -28,7 +28,7 @@ class ScoreTable:
     _luck: dict[ModelKey, TrainingLuck] = field(default_factory=dict, init=False)
 
     @classmethod
-    def blank(cls, dataset: Dataset, split: Split, seed: int) -> "ScoreTable":
+    def blank(cls, dataset: Dataset, split: Split, seed: int) -> ScoreTable:
         rows = split.judged
         window = pd.Categorical.from_codes(
             (rows >= split.holdout.start).astype(np.int8), pd.Index(["calibration", "holdout"])
@@ -56,13 +56,13 @@ class ScoreTable:
         return cls(pd.DataFrame(columns), seed)
 
     @classmethod
-    def from_bytes(cls, content: bytes, seed: int) -> "ScoreTable":
+    def from_bytes(cls, content: bytes, seed: int) -> ScoreTable:
         return cls(pd.read_parquet(arrow_reader(content)), seed)
 
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
 
-    def with_scores(self, scores: Mapping[ModelKey, np.ndarray], aside: Mapping[str, np.ndarray]) -> "ScoreTable":
+    def with_scores(self, scores: Mapping[ModelKey, np.ndarray], aside: Mapping[str, np.ndarray]) -> ScoreTable:
         """`aside` marks, for each supplied score, the rows with a special or a stray value."""
         columns = pd.DataFrame(
             {str(key): values.astype(np.float64, copy=False) for key, values in scores.items()}
@@ -70,7 +70,7 @@ class ScoreTable:
         )
         return ScoreTable(pd.concat([self.frame, columns], axis=1), self.seed)
 
-    def with_members(self, by_model: Mapping[str, np.ndarray]) -> "ScoreTable":
+    def with_members(self, by_model: Mapping[str, np.ndarray]) -> ScoreTable:
         """Each bag's log-odds on the holdout, `(members, rows)`."""
         columns = {
             f"member/{name}/{at}": np.r_[np.full(self.first_holdout, np.nan, np.float32), member]

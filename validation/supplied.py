@@ -1,7 +1,6 @@
 """What a supplied score's column means. Only the config and the calibration window decide it, never the holdout."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,7 +19,6 @@ MANY_VALUES = 20
 OVERSHOOT = 5
 """A probability that was multiplied and not capped may reach this. Per cent goes further."""
 UNBOUNDED = float(np.finfo(np.float64).max)
-Number = TypeVar("Number", float, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class SuppliedScale:
         return np.where(self.is_special(values), self.lowest, score) if self.special else score
 
 
-def mirrored(score: Number, *, probability: bool) -> Number:
+def mirrored[Number: (float, np.ndarray)](score: Number, *, probability: bool) -> Number:
     return 1 - score if probability else -score
 
 

@@ -74,4 +74,4 @@ def _is_amount(columns: Columns, name: str) -> bool:
     """Nearly every row has one."""
     named = has_word(name, AMOUNT) or (words(name)[-1] == "value" and set(words(name)[:-1]) <= PAYMENT)
     summary = has_word(name, AFTERWARDS | {"avg", "mean", "max", "min", "ratio", "log", "std", "sum", "to", "per"})
-    return named and not summary and (columns.numbers(name) > 0).sum() >= 0.8 * columns.rows
+    return named and not summary and int((columns.numbers(name) > 0).sum()) >= 0.8 * columns.rows

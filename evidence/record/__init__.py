@@ -1,7 +1,7 @@
 """The evidence record. Pure functions fill it; templates and figures only display it."""
 
 import json
-from typing import Final, Literal, TypeVar
+from typing import Final, Literal
 
 from pydantic import JsonValue
 
@@ -15,7 +15,6 @@ from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous,
 from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
 FORMAT: Final = 1
-Part = TypeVar("Part", bound=RecordPart)
 
 
 class ModelCard(RecordPart):
@@ -99,7 +98,7 @@ class Assessment(RecordPart):
     def incumbent_review(self) -> IncumbentReview | None:
         return self._result("incumbent", IncumbentReview)
 
-    def _result(self, name: str, kind: type[Part]) -> Part | None:
+    def _result[Part: RecordPart](self, name: str, kind: type[Part]) -> Part | None:
         return read_stored(kind, self.results[name], f"the dossier's {name} result") if name in self.results else None
 
     @property

@@ -44,7 +44,7 @@ class Statement:
             for signature in self.signatures:
                 try:
                     key.verify_signature(Signature(key.keyid, signature.hex()), signed)
-                except (UnverifiedSignatureError, VerificationError):
+                except UnverifiedSignatureError, VerificationError:
                     continue
                 return trusted
         return None

@@ -68,7 +68,7 @@ class Memory:
         for folder in (self.private, self.shared):
             try:
                 paths = sorted(folder.iterdir())
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 continue
             except OSError as error:
                 if folder == self.private and not os.access(home_path(), os.X_OK):  # a user with no folder of their own

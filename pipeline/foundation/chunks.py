@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from ...core.errors import OutsideError
 from .context import Context
 from .kernels import FASTER, FastKernels
 
-T = TypeVar("T")
 GPU_SHARE = 0.5
 
 
@@ -24,7 +22,7 @@ def inference(context: Context) -> Iterator[None]:
         yield
 
 
-def side_by_side(context: Context, work: Callable[[T], object], items: list[T]) -> list:
+def side_by_side[T](context: Context, work: Callable[[T], object], items: list[T]) -> list:
     """Map `work` over `items`. On a CPU each runs in one thread, so results do not depend on the number of cores."""
 
     def run_one(item: T) -> object:

@@ -98,7 +98,7 @@ class Context:
         """`fit`, with a checkpoint that does not load blamed on its file."""
         try:
             return self.fit()
-        except (MemoryError, ImportError, InputError):
+        except MemoryError, ImportError, InputError:
             raise
         except Exception as error:  # torch and both libraries raise many kinds for a file that is not theirs
             raise InputError(
@@ -106,7 +106,7 @@ class Context:
                 f"classifier ({type(error).__name__}). Is it damaged, or another model's?"
             ) from error
 
-    def part(self, size: int) -> "Context":
+    def part(self, size: int) -> Context:
         """About `size` rows from across the context, with both classes."""
         rows = np.linspace(0, len(self.positive) - 1, size).astype(int)
         rows = np.union1d(rows, [self.positive.argmax(), self.positive.argmin()])

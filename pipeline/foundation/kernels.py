@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode
 
 LONG_KEYS = 512
 QUERY_BLOCK = 192  # a block of attention scores stays in the processor's cache
-CHECKED_TORCH = ">=2.13,<2.14"  # `_linear_pointwise` is private: widen this only after the kernel tests pass there
+CHECKED_TORCH = ">=2.16,<2.17"  # `_linear_pointwise` is private: widen this only after the kernel tests pass there
 AVAILABLE = (
     str(torch.__version__) in SpecifierSet(CHECKED_TORCH)
     and torch.backends.mkldnn.is_available()

@@ -51,7 +51,7 @@ class ModelArtifact:
             writer.json[CALIBRATION][str(self.key)] = asdict(calibration)
 
     @classmethod
-    def load(cls, reader: ModelReader, key: ModelKey) -> "ModelArtifact":
+    def load(cls, reader: ModelReader, key: ModelKey) -> ModelArtifact:
         entries = reader.json(MANIFEST)
         if str(key) not in entries:
             raise InputError(f"The dossier has no model '{key}'. {suggestion(str(key), entries)}")

@@ -60,7 +60,7 @@ class SuppliedEntry(RecordPart):
 class StackEntry(RecordPart):
     kind: Literal["stack"] = "stack"
     file: str
-    members: dict[str, "ScorerEntry"]
+    members: dict[str, ScorerEntry]
 
 
 ScorerEntry = Annotated[LearnerEntry | ContextEntry | SuppliedEntry | StackEntry, Field(discriminator="kind")]

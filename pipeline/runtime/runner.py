@@ -4,15 +4,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from ...core import machine
 from ...core.code_digest import TRAINING, code_digest
 from ...core.progress import Progress, silent
 from .cache import Arrays, Cache, digest
 from .compute import Compute, Job, Local
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -92,7 +90,7 @@ class TaskRunner:
             kept, started = self._keep(keys[at], result, started), time.perf_counter()
             yield at, kept
 
-    def remembered(self, key: str, work: Callable[[], T]) -> T:
+    def remembered[T](self, key: str, work: Callable[[], T]) -> T:
         """Work that several models of one run share, such as embedding the holdout, is done once, cache or no cache."""
         if self._remembered is None:
             return work()

@@ -71,7 +71,7 @@ def search(training: TrainingData, recipe: Recipe) -> Search:
         members = [_member(settings, number, seed) for number in running]
         log_odds = [each["log_odds"] for each in fit_members(training, recipe, span, samples, members, rows)]
         # This bag was chosen before the fold was seen, so its score is not flattered by the choice.
-        fold_scores.append(average_precision_and_auc(positive, np.mean(log_odds[:size], axis=0), weight)[0])
+        fold_scores.append(average_precision_and_auc(positive, np.stack(log_odds[:size]).mean(0), weight)[0])
         for number, each in zip(running, log_odds, strict=True):
             trials.append(Trial(number, fold, average_precision_and_auc(positive, each, weight)[0]))
         ranking, tried = best_first(settings, trials), {each.number for each in trials}

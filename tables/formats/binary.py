@@ -28,7 +28,7 @@ def kind_of(name: str, content: bytes) -> str:
 
     try:
         return puremagic.magic_string(content, name)[0].name
-    except (puremagic.PureError, IndexError):
+    except puremagic.PureError, IndexError:
         suffix = PurePosixPath(name).suffix.lower()
         return _BY_SUFFIX.get(suffix, f"its content is not that of a {suffix or 'text'} table")
 

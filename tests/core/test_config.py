@@ -27,7 +27,7 @@ def test_text_keeps_its_meaning(tmp_path, encoding):
     )
     config = load(tmp_path, text.replace("\n", "\r\n"), encoding)
     assert (config.model.id, config.model.version, config.model.tier) == ("007", "2.10", "no")
-    assert (config.data.positive, config.data.exclude, config.train, config.seed) == ("yes", ("on",), True, 10)
+    assert (config.data.positive, config.data.exclude, config.train, config.seed) == (("yes",), ("on",), True, 10)
     assert config.locate(config.data.path) == tmp_path / "t.csv"
 
 

@@ -13,10 +13,11 @@ from support import ROOT
 LOCKED_TORCH = read_lock(ROOT / "requirements.lock")["torch"]
 
 
-@pytest.mark.skipif(not kernels.AVAILABLE, reason="no oneDNN with AVX-512, or torch is outside the checked range")
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="no oneDNN")
 @pytest.mark.parametrize("shared_keys", [False, True])
 def test_the_swapped_kernels_equal_double_precision(shared_keys, monkeypatch):
     random, original, calls = torch.Generator().manual_seed(0), kernels.linear, []
+    monkeypatch.setattr(kernels, "AVAILABLE", True)
     monkeypatch.setattr(kernels, "linear", lambda *given: calls.append(1) or original(*given))
     query = torch.randn(2, 3, 200, 16, generator=random)
     key, value = torch.randn(2, 2, 1 if shared_keys else 3, 600, 16, generator=random)
@@ -28,7 +29,7 @@ def test_the_swapped_kernels_equal_double_precision(shared_keys, monkeypatch):
 
 @pytest.mark.parametrize(
     ("version", "checked"),
-    [(LOCKED_TORCH, True), ("2.13.1+cpu", True), ("2.12.1", False), ("2.14.0", False), ("2.14.0a0+git1a2b", False)],
+    [(LOCKED_TORCH, True), ("2.16.1+cpu", True), ("2.15.1", False), ("2.17.0", False), ("2.17.0a0+git1a2b", False)],
 )
 def test_the_private_kernel_runs_only_on_a_checked_torch(version, checked, monkeypatch):
     calls = []

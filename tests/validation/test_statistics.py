@@ -129,7 +129,7 @@ def test_calibration_equals_its_oracles():
     split = decompose(positive.astype(float), score, weight, scoring_function=SquaredError()).row(0, named=True)
     for part in ("miscalibration", "discrimination", "uncertainty"):
         assert getattr(found, part) == pytest.approx(split[part])
-    fitted = LogisticRegression(C=np.inf, tol=1e-10).fit(logit(score)[:, None], positive, weight)
+    fitted = LogisticRegression(alpha=0, tol=1e-10).fit(logit(score)[:, None], positive, weight)
     assert found.slope.value == pytest.approx(fitted.coef_[0, 0], rel=1e-4)
     assert weight @ expit(logit(score) + found.intercept.value) == pytest.approx(weight @ positive, rel=1e-4)
     assert found.observed_over_expected.value == pytest.approx((weight @ positive) / (weight @ score))
@@ -152,7 +152,7 @@ def test_the_sigmoid_equals_scikit_learns_and_never_turns_a_ranking_round():
     random = np.random.default_rng(0)
     x, weight = random.normal(size=(3000, 1)), random.choice([1.0, 5.0], 3000)
     positive = random.random(3000) < expit(2 * x[:, 0] - 4)
-    model = LogisticRegression(C=0.001).fit(x, positive)
+    model = LogisticRegression(alpha=1000).fit(x, positive)
     with pytest.warns(UserWarning, match="sample_weight"):
         expected = CalibratedClassifierCV(FrozenEstimator(model)).fit(x, positive, weight).predict_proba(x)[:, 1]
     margin = model.decision_function(x)

@@ -65,7 +65,7 @@ class _RunningTotal:
     totals: list[int]
 
     @classmethod
-    def of(cls, drift: Drift, holdout: Window) -> "_RunningTotal":
+    def of(cls, drift: Drift, holdout: Window) -> _RunningTotal:
         edges = [*(each.start for each in drift.rates), math.nextafter(holdout.end or 0, math.inf)]
         return cls(edges, [0, *accumulate(each.positives for each in drift.rates)])
 

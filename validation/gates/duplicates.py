@@ -81,7 +81,7 @@ def _ids(inputs: GateInputs, window: np.ndarray) -> Check:
     if over:
         rule = replace(IDS, severity="high", breach="Many records are repeated within a window")
         return rule.judge(False, f"none does, but an id is repeated by {listed(over, 4)}", limit, column)
-    observed = f"none does, but {counted((again | blank).sum(), 'id')} are blank or repeat within a window"
+    observed = f"none does, but {counted(int((again | blank).sum()), 'id')} are blank or repeat within a window"
     return replace(IDS, breach="Some ids are blank or repeat within a window").judge(False, observed, limit, column)
 
 

@@ -76,7 +76,7 @@ def read_lock(path: Path) -> dict[str, str]:
         try:
             requirement = Requirement(text)
             (pin,) = (each.version for each in requirement.specifier if each.operator == "==")
-        except (InvalidRequirement, ValueError):
+        except InvalidRequirement, ValueError:
             raise InputError(f"{path}, line {number}: expected `name==version`. Mend or remove the line.") from None
         if not requirement.marker or requirement.marker.evaluate():
             pins[canonicalize_name(requirement.name)] = pin

@@ -55,7 +55,7 @@ class _Comparison:
     occasions: np.ndarray
 
     @classmethod
-    def of(cls, columns: list[Column], occasion: list[np.ndarray], rows: np.ndarray) -> "_Comparison":
+    def of(cls, columns: list[Column], occasion: list[np.ndarray], rows: np.ndarray) -> _Comparison:
         occasions = row_keys(occasion, rows)
         shared = is_shared(occasions)
         return cls(columns, occasion, rows[shared], row_keys(columns, rows[shared]), occasions[shared])

@@ -30,7 +30,7 @@ class DriftReference:
     rows: int
 
     @classmethod
-    def fit(cls, values: Column, weight: np.ndarray, quantiles: np.ndarray = FEATURE_QUANTILES) -> "DriftReference":
+    def fit(cls, values: Column, weight: np.ndarray, quantiles: np.ndarray = FEATURE_QUANTILES) -> DriftReference:
         if isinstance(values, pd.Categorical):
             bins = cls([], [], _category_bins(values), [], 0)
         else:

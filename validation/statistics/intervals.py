@@ -26,7 +26,7 @@ class Spread:
         """Student's t quantile for each clustering, with max(units − 1, 1) degrees of freedom."""
         return special.stdtrit(np.maximum(self.units - 1, 1), probability)
 
-    def plus(self, variance: float, members: int) -> "Spread":
+    def plus(self, variance: float, members: int) -> Spread:
         """With an independent variance that was estimated from this many members.
 
         The degrees of freedom are Satterthwaite's, but never more than before, so the interval never narrows.

@@ -41,7 +41,7 @@ class SortedColumn:
     categorical: bool
 
     @classmethod
-    def of(cls, column: pd.Series, halves: Halves) -> "SortedColumn":
+    def of(cls, column: pd.Series, halves: Halves) -> SortedColumn:
         values = as_numbers(column)
 
         def in_order(rows: np.ndarray) -> np.ndarray:

@@ -107,7 +107,7 @@ class _Tally:
     """The negatives below each value."""
 
     @classmethod
-    def of(cls, column: SortedColumn) -> "_Tally":
+    def of(cls, column: SortedColumn) -> _Tally:
         values = np.unique(np.concatenate([positives for positives, _ in column.halves]))
         positives, negatives = (np.array([count_equal(half[at], values) for half in column.halves]) for at in (0, 1))
         below = np.sum([np.searchsorted(each, values) for _, each in column.halves], axis=0)

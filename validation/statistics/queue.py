@@ -27,7 +27,7 @@ class RankedScores:
     order: np.ndarray
 
     @classmethod
-    def of(cls, positive: np.ndarray, score: np.ndarray, weight: np.ndarray) -> "RankedScores":
+    def of(cls, positive: np.ndarray, score: np.ndarray, weight: np.ndarray) -> RankedScores:
         order = np.argsort(-score)
         ranked = score[order]
         last = np.flatnonzero(np.r_[ranked[1:] != ranked[:-1], True])

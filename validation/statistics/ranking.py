@@ -57,7 +57,7 @@ class Resampled:
     draws: np.ndarray
     units: np.ndarray
 
-    def __sub__(self, other: "Resampled") -> "Resampled":
+    def __sub__(self, other: Resampled) -> Resampled:
         return Resampled(self.value - other.value, self.draws - other.draws, self.units)
 
     @property

@@ -73,7 +73,7 @@ def _coefficients(design: np.ndarray, positive: np.ndarray, weight: np.ndarray, 
     constant = np.zeros(1 + design.shape[1])
     if positive.all() or not positive.any():
         return constant
-    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=TOLERANCE, max_iter=MAX_ITERATIONS)
+    model = LogisticRegression(alpha=ridge, solver="newton-cholesky", tol=TOLERANCE, max_iter=MAX_ITERATIONS)
     with _QUIET:
         model.fit(design, positive, sample_weight=weight)
     if model.n_iter_[0] >= MAX_ITERATIONS:
@@ -107,4 +107,4 @@ def join(models: Sequence[bytes]) -> bytes:
 
 def load(model: bytes, device: str, threads: int) -> Predict:
     recipes = json.loads(model)
-    return lambda features: np.mean([_expand(features, each) @ each["coefficients"] for each in recipes], axis=0)
+    return lambda features: np.stack([_expand(features, each) @ each["coefficients"] for each in recipes]).mean(0)

@@ -53,9 +53,9 @@ def fit(training: TrainingRows, parameters: Parameters) -> tuple[bytes, str]:
         training = replace(training, features=training.features[:, columns])
     options: dict[str, Any] = {"max_bin": RAW_BINS, "nthread": training.threads}
     with ThreadPoolExecutor(1) as pool:  # in the main thread, XGBoost's callbacks would swallow a Ctrl-C
-        build = partial(pool.submit, xgboost.QuantileDMatrix, **options)
-        bins = build(bin_edges(training)).result()
-        matrix = build(training.features, training.positive, weight=training.weight, ref=bins).result()
+        build = partial(xgboost.QuantileDMatrix, **options)
+        bins = pool.submit(build, bin_edges(training)).result()
+        matrix = pool.submit(build, training.features, training.positive, weight=training.weight, ref=bins).result()
     settings = dict(parameters) | options | {"objective": "binary:logistic", "verbosity": 0}
     settings |= {"device": training.device, "seed": training.seed, "max_depth": int(parameters["max_depth"])}
     settings["scale_pos_weight"] = training.positive_weight(settings.pop("balance"))
