@@ -43,9 +43,14 @@ def figures(record: Record) -> dict[str, Any]:
             "incumbent": record.comparison.incumbent,
             "verdict": record.comparison.verdict,
             "gain": record.comparison.difference.value,
+            "gain, low": record.comparison.difference.low,
+            "gain, high": record.comparison.difference.high,
             "training error": record.comparison.training_error,
             "backtest": record.backtest.verdict,
             "pooled gain": record.backtest.pooled.difference.value,
+            "pooled gain, low": record.backtest.pooled.difference.low,
+            "pooled gain, high": record.backtest.pooled.difference.high,
+            "detectable in the holdout": record.comparison.detectable_gain,
             "detectable, pooled over holdout": record.backtest.pooled.detectable_gain
             / record.comparison.detectable_gain,
         }

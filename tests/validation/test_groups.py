@@ -61,6 +61,11 @@ def test_a_pool_with_many_of_the_positives_is_no_pass(tmp_path):
         assert checks_of(record)[name].status == "not_assessed" and "pooled" in checks_of(record)[name].observed
 
 
+def test_a_word_among_a_segments_measurements_is_refused(tmp_path):
+    with pytest.raises(riskdossier.InputError, match="'pending' among numbers"):
+        by_segment(tmp_path, TABLE.amount.astype(str).mask(TABLE.index == 7, "pending"))
+
+
 def test_lower_recall_that_the_scores_foresaw_still_warns(tmp_path):
     """The score is the true probability, and it catches less where `a` is low."""
     record, slices = by_segment(tmp_path, np.where(TABLE.a > 1.2, "risky", "calm"))
