@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from .api.demo import demo
     from .api.diff import diff
     from .api.init import init
+    from .api.load import load
     from .api.render import render
     from .api.reproduce import reproduce
     from .api.retire import retire
     from .api.run import run
+    from .api.score import score
     from .api.setup import setup
     from .api.sign import sign
     from .api.verify import verify
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
     from .tables.simulate import simulate
 
 _COMMANDS = (
-    "attach", "bundle", "check", "cover", "demo", "diff", "init", "render", "reproduce", "retire", "run", "setup",
-    "sign", "verify",
+    "attach", "bundle", "check", "cover", "demo", "diff", "init", "load", "render", "reproduce", "retire", "run",
+    "score", "setup", "sign", "verify",
 )  # fmt: skip
 _HOMES = {
     **{f"api.{command}": (command,) for command in _COMMANDS},
@@ -38,8 +40,8 @@ _HOMES = {
 }
 __all__ = [
     "DossierError", "Embedder", "InputError", "OutsideError", "Refusal", "attach", "bundle", "check", "cover", "demo",
-    "diff", "init", "keygen", "render", "reproduce", "retire", "revoke", "run", "setup", "sign", "simulate", "trust",
-    "verify",
+    "diff", "init", "keygen", "load", "render", "reproduce", "retire", "revoke", "run", "score", "setup", "sign",
+    "simulate", "trust", "verify",
 ]  # fmt: skip
 
 

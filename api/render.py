@@ -6,7 +6,7 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.files import read_input, sha256
 from ..evidence.dossier import ATTESTATION, EVIDENCE, Dossier
-from ..evidence.record import parse_record
+from ..evidence.record import parse_any_record
 from ..evidence.verification import open_verified, require_intact
 from ..report.documents import Theme, write_documents
 
@@ -38,4 +38,4 @@ def render(
         require_intact(dossier)
         content = dossier.read(EVIDENCE)
     theme = Theme(*(Path(each) if each else None for each in (templates, logo, reference_docx)))
-    return write_documents("report", parse_record(content, path), {"digest": sha256(content)}, to, Path(out), theme)
+    return write_documents("report", parse_any_record(content, path), {"digest": sha256(content)}, to, Path(out), theme)

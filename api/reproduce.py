@@ -1,5 +1,6 @@
 """`reproduce`: a dossier's scores again, from its config and the data."""
 
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,7 @@ def reproduce(
     data: Any = None,
     joins: Sequence[Any] = (),
     connection: str | None = None,
+    allow_pickle: bool = False,
     trust: Path | str | None = None,
     progress: Progress = silent,
 ) -> Reproduction:
@@ -65,7 +67,7 @@ def reproduce(
     from ..validation.policy_file import LoadedPolicy
     from ..validation.score_table import ScoreTable
     from .steps.evidence import gather_evidence
-    from .steps.recorded_config import recorded_config
+    from .steps.recorded_config import recorded_config, recorded_models
 
     dossier, _ = open_verified(path, trust)
     old = dossier.record
@@ -74,9 +76,15 @@ def reproduce(
             f"{path} was stopped by {own[0]}, whose file is not in the dossier. Use `check` with the config."
         )
     policy = LoadedPolicy(recorded_policy(old.policy), old.policy)
-    config = recorded_config(old, dossier.path.resolve() / old.run.folder, [data, *joins], connection)
-    new, files = gather_evidence(config, policy, old.environment.quarto, None, progress)
-    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in software()]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = dossier.path.resolve() / old.run.folder
+        models = recorded_models(dossier, folder, Path(scratch), allow_pickle)
+        config = recorded_config(old, folder, [data, *joins], connection, models)
+        new, files = gather_evidence(config, policy, old.environment.quarto, None, progress)
+    # A file that was never run has no part in the scores, so it is not asked for again.
+    new = new.replace(model_files=new.model_files | {n: f for n, f in old.model_files.items() if not f.was_run})
+    used = {*software(), *(file.library.split()[0] for file in old.model_files.values() if file.library)}
+    changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in used]
     alike = not any(each.topic in ("packages", "hardware") for each in changes)
     same_rows = old.data.holdout_digest == new.data.holdout_digest
     faults = [] if same_rows else ["the holdout is not the recorded one"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from ..core.errors import InputError
+from ..core.model_digest import model_digest
 from ..core.settings import validated
 from ..evidence.dossier import BACKTEST, POLICY, SCORES, Dossier
 from ..evidence.verification import Verification, verify_dossier
@@ -20,12 +21,16 @@ def verify(
     as_of: date | str | None = None,
     model: str | None = None,
     version: str | None = None,
+    artifact: Path | str | None = None,
 ) -> Verification:
-    """Check every file and signature. For a deployment, give `model` and `version`, and test `.state == "approved"`."""
+    """Check every file and signature.
+
+    For a deployment, give `model`, `version` and the model's file as `artifact`, and test `.state == "approved"`.
+    """
     dossier = Dossier(path)
     day = validated(RootModel[date | None], as_of, "as_of").root if isinstance(as_of, str) else as_of
     result = verify_dossier(dossier, trust, as_of=day)
-    if mismatches := list(_mismatches(result, model, version)):
+    if mismatches := [*_mismatches(result, model, version), *_other_artifact(result, artifact)]:
         result = result.replace(faults=[*result.faults, *mismatches], state=None)
     if not recompute or not result.ok:
         return result
@@ -42,6 +47,18 @@ def verify(
         faults.append("the attestation and the record disagree on whether a gate failed")
     state = None if faults else result.state
     return result.replace(recomputed=found.figures, not_recomputed=found.not_derived, faults=faults, state=state)
+
+
+def _other_artifact(found: Verification, artifact: Path | str | None) -> Iterator[str]:
+    if artifact is None:
+        return
+    if artifact == "":
+        raise InputError("--artifact is empty. Give the model's file, or its folder.")
+    digest = model_digest(Path(artifact))
+    if found.ok and found.artifact is None:
+        yield f"it records no file for the model under review, so nothing ties {artifact} to it"
+    elif found.ok and digest != found.artifact:
+        yield f"the model under review has SHA-256 {found.artifact}, and {artifact} has {digest}"
 
 
 def _mismatches(found: Verification, model: str | None, version: str | None) -> Iterator[str]:

@@ -10,6 +10,7 @@ from ..core.errors import DossierError, OutsideError
 from . import review as review
 from . import run as run
 from . import signing as signing
+from . import use as use
 from .terminal import say
 
 INTERRUPTED = 130
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks would print rows held in local variables
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (*run.COMMANDS, *review.COMMANDS, *signing.COMMANDS):
+for command in (*run.COMMANDS, *review.COMMANDS, *signing.COMMANDS, *use.COMMANDS):
     app.command()(command)
 app.add_typer(signing.trust, name="trust")
 

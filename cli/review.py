@@ -21,15 +21,20 @@ def verify(
     ] = None,
     model: Annotated[str | None, Option(metavar="ID", help="Fail unless it is for this model.")] = None,
     version: Annotated[str | None, Option(metavar="V", help="Fail unless it is for this version.")] = None,
+    artifact: Annotated[
+        str | None, Option(metavar="FILE", help="Fail unless this is the file of the model under review.")
+    ] = None,
     as_of: Annotated[options.Day, options.day("Judge expiries on this day, for an audit of an old dossier.")] = None,
     json: options.Json = False,
 ) -> None:
     """Check a dossier's bytes, and say who vouched for it."""
     from ..api.verify import verify
+    from ..evidence.record.base import IMPLEMENTATION_TEST, VALIDATION
     from ..report.wording import standing
 
+    day = as_of and as_of.date()
     result = verify(
-        folder, trust=trust, recompute=recompute, as_of=as_of and as_of.date(), model=model, version=version
+        folder, trust=trust, recompute=recompute, as_of=day, model=model, version=version, artifact=artifact
     )
     if json:
         say_json(result)
@@ -37,6 +42,11 @@ def verify(
         say(f"{folder} does NOT verify:", *(f"  {problem}" for problem in result.problems))
         if result.extra:
             say("Extra files were never signed. Move them out of the folder.")
+    elif result.kind != VALIDATION:
+        outcome = "differ from" if result.gate_failed else "agree with"
+        found = f"Production's scores {outcome} the model's. " if result.kind == IMPLEMENTATION_TEST else ""
+        say(f"{result.path} is intact, and was sealed by {result.signer}.")
+        say(f"{found}It is no validation, and carries no approval.")
     else:
         _describe(result)
         unmet = " An approval is required." if require and result.state != require else ""
@@ -57,6 +67,8 @@ def _describe(result: Verification) -> None:
         for finding in result.open_high_findings:
             expired = f" (its waiver expired on {finding.waiver_expired})" if finding.waiver_expired else ""
             say(f"    {finding.title} [{finding.id}]{expired}")
+    if result.artifact:
+        say(f"  the model's file has SHA-256 {result.artifact}")
     say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
     if result.withheld:
         say(f"  {len(result.withheld)} restricted files are withheld from this copy")
@@ -95,13 +107,22 @@ def reproduce(
     connection: Annotated[
         str | None, Option(metavar="VARIABLE", help="Run the recorded queries on the database whose URL this holds.")
     ] = None,
+    allow_pickle: options.AllowPickle = False,
     trust: options.Trust = None,
 ) -> None:
     """Refit from the recorded config, and say what differs."""
     from ..api.reproduce import reproduce
 
     with progress() as shown:
-        result = reproduce(folder, data=data, joins=join or (), connection=connection, trust=trust, progress=shown)
+        result = reproduce(
+            folder,
+            data=data,
+            joins=join or (),
+            connection=connection,
+            allow_pickle=allow_pickle,
+            trust=trust,
+            progress=shown,
+        )
     say(*(f"Differs: {each}" for each in result.differences))
     for gap in result.gaps:
         scores = "" if gap.score is None else f"scores differ by at most {gap.score:.1e}, "

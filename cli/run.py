@@ -40,22 +40,14 @@ def init(
     out: Annotated[Path, Option(metavar="FILE", help="The config to write.")] = Path("riskdossier.yml"),
     target: Annotated[str | None, Option(metavar="COLUMN", help="The outcome, if it cannot be told.")] = None,
     weights: Annotated[str, Option(help="published, compact, or none for raw features only.")] = "published",
-    read: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")
-    ] = None,
+    read: options.ReadSettings = None,
 ) -> None:
     """Write a commented starter config for a table."""
     from ..api.init import init
     from ..core.network import public_address
     from ..core.text import without_secrets
 
-    open_keys = init(
-        data,
-        out,
-        target=target,
-        weights=weights,
-        read={key: value for key, _, value in (each.partition("=") for each in read or ())},
-    )
+    open_keys = init(data, out, target=target, weights=weights, read=options.pairs(read))
     written, shown = without_secrets(data), public_address(data)
     say(*out.read_text("utf-8").replace(written, shown).splitlines(), "")
     if written != shown:

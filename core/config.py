@@ -5,19 +5,17 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
     Field,
     PrivateAttr,
-    SerializerFunctionWrapHandler,
-    model_serializer,
     model_validator,
 )
 
 from .data_config import DataConfig, WindowPlan
 from .files import as_path, read_input
+from .model_config import Direction, OwnModel, Score, ScoreConfig
 from .model_key import ModelKey
 from .network import public_address
-from .settings import Location, Settings, Several, Share, Spelled, parse_yaml, validated
+from .settings import Location, Settings, Several, Share, parse_yaml, validated
 from .text import suggestion
 
 Family = Literal["tabicl", "tabpfn"]
@@ -65,24 +63,6 @@ class TuningConfig(Settings):
     candidates: Annotated[int, Field(ge=1, le=1000)] = 32
     folds: Annotated[int, Field(ge=1, le=20)] = 5
     fit_rows: Annotated[int, Field(ge=1000)] = 100_000
-
-
-class ScoreConfig(Settings):
-    """A model that was run elsewhere. `name: column` is short for `name: {column: column}`."""
-
-    column: str
-    scale: Literal["probability", "log-odds", "points", "other"] | None = None
-    special: Several[float] = ()
-    trained_until: Spelled | None = None
-
-    @model_serializer(mode="wrap")
-    def _shortest(self, plain: SerializerFunctionWrapHandler) -> Any:
-        return self.column if (self.scale, self.special, self.trained_until) == (None, (), None) else plain(self)
-
-
-Score = Annotated[
-    ScoreConfig, BeforeValidator(lambda given: {"column": given} if isinstance(given, str | int) else given)
-]
 
 
 class ComparisonConfig(Settings):
@@ -143,7 +123,9 @@ class Config(Settings):
     )
     tuning: TuningConfig = Field(default_factory=TuningConfig)
     scores: Annotated[dict[Name, Score], Field(max_length=30)] = {}
+    models: Annotated[dict[Name, OwnModel], Field(max_length=10)] = {}
     higher_is_safer: Several[str] = ()
+    directions: Annotated[dict[str, Direction], Field(max_length=50)] = {}
     train: bool = True
     challengers: Several[Challenger] = ()
     studies: Several[StudyName] = ()
@@ -186,6 +168,16 @@ class Config(Settings):
         return {name: score.column for name, score in self.scores.items()}
 
     @property
+    def supplied(self) -> dict[str, ScoreConfig]:
+        """All the user's own: scores alone, then models. A model that has no column stands under its own name."""
+        supplied = {name: score for name, score in self.scores.items() if name not in self.models}
+        for name, model in self.models.items():
+            score = self.scores.get(name) or ScoreConfig(column=name)
+            trained_until = model.trained_until or score.trained_until
+            supplied[name] = ScoreConfig(column=score.column, scale=score.scale, trained_until=trained_until)
+        return supplied
+
+    @property
     def event(self) -> str:
         """What the report calls a positive row."""
         described = f"{self.model.id} {self.model.use} {self.data.target}"
@@ -202,12 +194,17 @@ class Config(Settings):
             del settings["windows"]["fractions"]
         if self.backtest:  # so that `diff` sees no change against a record that lacks the key
             del settings["backtest"]
-        return settings
+        return {key: value for key, value in settings.items() if value or key not in ("models", "directions")}
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
-        if not self.train and not self.scores:
-            raise ValueError("`train: false` judges only `scores`: name at least one, as `scores: {name: column}`")
+        if not self.train and not self.supplied:
+            raise ValueError("`train: false` judges only your own: add `scores: {name: column}`, or `models`")
+        for name in (name for name in self.models if name in self.scores):
+            if self.scores[name].artifact:
+                raise ValueError(f"scores.{name}.artifact: `models.{name}` names its file already. Remove one.")
+            if len({self.models[name].trained_until, self.scores[name].trained_until} - {None}) > 1:
+                raise ValueError(f"`models.{name}` and `scores.{name}` give two `trained_until`. Keep one.")
         if not self.train and (self.challengers or self.studies):
             raise ValueError("challengers and studies train models: remove them, or remove `train: false`")
         if not self.train and self.windows.holdout_from and "fractions" in self.windows.model_fields_set:
@@ -226,13 +223,14 @@ class Config(Settings):
     @model_validator(mode="after")
     def _names_are_clear(self) -> Self:
         trained = [*self.arms, *self.challengers]
-        for name in self.scores:
+        for name in self.supplied:
             taken = name in (*trained, *RESERVED_COLUMNS) or name.startswith(("raw+", *RESERVED_PREFIXES))
             if taken or ModelKey.parse(name).view != "headline":
-                raise ValueError(f"scores: the dossier uses the name '{name}' itself. Choose another.")
-        for name in set(self.higher_is_safer) - set(self.scores):
-            raise ValueError(f"higher_is_safer: `scores` has no model '{name}'. {suggestion(name, self.scores)}")
-        known = [*trained, *self.scores]
+                key = "models" if name in self.models else "scores"
+                raise ValueError(f"{key}: the dossier uses the name '{name}' itself. Choose another.")
+        for name in set(self.higher_is_safer) - set(self.supplied):
+            raise ValueError(f"higher_is_safer: you supply no model '{name}'. {suggestion(name, self.supplied)}")
+        known = [*trained, *self.supplied]
         for role, name in self.comparison.model_dump(exclude_none=True).items():
             if name not in known:
                 raise ValueError(f"comparison.{role}: this run has no model '{name}'. {suggestion(name, known)}")

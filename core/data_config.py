@@ -42,6 +42,13 @@ class JoinReadConfig(ReadConfig):
     PLACE: ClassVar[str] = "data.join.*.read"
 
 
+class OptionReadConfig(ReadConfig):
+    """For a table that is named on the command line."""
+
+    def named(self, key: str) -> str:
+        return f"`--read {key}=…`"
+
+
 @dataclass(frozen=True, eq=False)
 class GivenTable:
     """pandas, Polars, or anything else that gives an Arrow stream."""

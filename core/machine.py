@@ -42,6 +42,10 @@ def software() -> dict[str, str | None]:
     return {"riskdossier": code_digest(RESULTS)} | numerical_packages()
 
 
+def release() -> str:
+    return f"{metadata.version('riskdossier')}+{code_digest(RESULTS)}"
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING
 
 from ..core.errors import InputError, Refusal
 from ..core.files import sha256
+from .record.base import VALIDATION
 from .signing.attestation import DOSSIER_PREDICATE, Statement, parse_statement
 
 if TYPE_CHECKING:
@@ -57,6 +58,11 @@ class Dossier:
         from .record import parse_record
 
         return parse_record(self.read(EVIDENCE), f"{self.path}: {EVIDENCE}")
+
+    @property
+    def kind(self) -> str:
+        predicate = self.statement.predicate
+        return str(predicate.get("kind", VALIDATION)) if isinstance(predicate, dict) else VALIDATION
 
     @property
     def evidence_digest(self) -> str:

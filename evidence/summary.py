@@ -30,9 +30,25 @@ class _Finding(BaseModel):
     waiver: _Waiver | None = None
 
 
+class _Diagnostics(BaseModel):
+    model: str
+
+
+class _File(BaseModel):
+    sha256: str | None = None
+
+
 class Summary(BaseModel):
     model: _Model
+    diagnostics: _Diagnostics | None = None
+    model_files: dict[str, _File] = {}
     findings: list[_Finding] = []
+
+    @property
+    def artifact(self) -> str | None:
+        """The digest of the file of the model under review. An approval covers no other model."""
+        file = self.diagnostics and self.model_files.get(self.diagnostics.model)
+        return file.sha256 if file else None
 
     def open_high_findings(self, today: date) -> list[OpenFinding]:
         """A severity that this release does not know counts as high."""

@@ -8,7 +8,7 @@ from pydantic import computed_field
 
 from ..core.errors import Refusal
 from .dossier import ATTESTATION, EVIDENCE, RESTRICTED, Dossier, stays_inside
-from .record.base import RecordPart
+from .record.base import VALIDATION, RecordPart
 from .signing import signoff
 from .signing.chain import Chain, read_chain, rollback_faults
 from .signing.memory import Memory, Remembered
@@ -19,11 +19,14 @@ from .summary import OpenFinding, read_summary
 
 class Verification(RecordPart):
     path: str
+    kind: str = VALIDATION
     model: str | None = None
     """Its id. Null, like the next two, if the record is altered or this release cannot read it."""
     version: str | None = None
     open_high_findings: list[OpenFinding] | None = None
     """Those that no waiver covers on the day judged."""
+    artifact: str | None = None
+    """The SHA-256 of the file of the model under review, where it has one."""
     dossier_digest: str | None = None
     evidence_digest: str | None = None
     signer: str | None = None
@@ -37,7 +40,7 @@ class Verification(RecordPart):
     signoffs: list[Signoff] = []
     awaiting: list[SignoffRole] = []
     state: State | None = None
-    """Null unless everything verifies."""
+    """Null unless it is a validation, and everything verifies."""
     recomputed: int | None = None
     """How many figures `--recompute` derived again."""
     not_recomputed: list[str] = []
@@ -104,16 +107,19 @@ def verify_dossier(
     result = result.replace(
         signer=chain.signer.person if chain.signer else None,
         faults=[*result.faults, *chain.faults, *lacking],
+        kind=dossier.kind,
         gate_failed=_gate_failed(dossier),
         signoffs=signoffs,
-        awaiting=signoff.missing_roles(signoffs),
+        awaiting=signoff.missing_roles(signoffs) if dossier.kind == VALIDATION else [],
         notes=list(_notes(chain, memory, seen)),
     )
     record_intact = EVIDENCE in dossier.statement.subjects and EVIDENCE not in (*result.altered, *result.missing)
     if record_intact and (summary := read_summary(dossier.read(EVIDENCE))):
         model, findings = summary.model, summary.open_high_findings(today)
-        result = result.replace(model=model.id, version=model.version, open_high_findings=findings)
-    return result.replace(state=signoff.state(signoffs, today)) if result.ok else result
+        result = result.replace(
+            model=model.id, version=model.version, open_high_findings=findings, artifact=summary.artifact
+        )
+    return result.replace(state=signoff.state(signoffs, today)) if result.ok and result.kind == VALIDATION else result
 
 
 def remember(path: Path, trust_file: Path | str | None) -> None:

@@ -1,9 +1,10 @@
 """Writing a dossier: it appears whole and signed, or not at all."""
 
 import os
+import secrets
 import shutil
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from securesystemslib.signer import Signer
@@ -16,6 +17,10 @@ from .record import Record
 from .signing.attestation import DOSSIER_PREDICATE, attest
 from .signing.keys import AskPassphrase, is_uri, load_signer
 from .signing.trust import load_trust, own_signer, trust_path
+
+
+def run_id(started: datetime) -> str:
+    return f"{started:%Y%m%d}-{secrets.token_hex(3)}"
 
 
 def sealing_key(config: Config, ask: AskPassphrase) -> Signer:
@@ -61,13 +66,18 @@ def seal(out: Path, record: Record, files: Mapping[str, bytes], signer: Signer) 
         "model": record.model.label,
         "gates": "failed" if record.blocked else "passed",
     }
+    write_sealed(out, predicate, files, signer)
+
+
+def write_sealed(out: Path, predicate: dict[str, str], files: Mapping[str, bytes], signer: Signer) -> None:
     subjects = {name: sha256(content) for name, content in files.items()}
-    write_folder(out, {**files, ATTESTATION: attest(subjects, DOSSIER_PREDICATE, predicate, signer)}, record.run.id)
+    attestation = attest(subjects, DOSSIER_PREDICATE, predicate, signer)
+    write_folder(out, {**files, ATTESTATION: attestation}, predicate["report_id"])
 
 
-def write_folder(out: Path, files: Mapping[str, bytes], run_id: str) -> None:
+def write_folder(out: Path, files: Mapping[str, bytes], report_id: str) -> None:
     """Write beside `out` in the order given, then rename. A rename never replaces a folder that has files."""
-    draft = out.with_name(f".{out.name}.partial-{run_id}")
+    draft = out.with_name(f".{out.name}.partial-{report_id}")
     try:
         draft.mkdir()
         if any(name.startswith(RESTRICTED) for name in files):
@@ -83,7 +93,7 @@ def write_folder(out: Path, files: Mapping[str, bytes], run_id: str) -> None:
         except OSError as error:
             if not out.exists():
                 raise
-            kept = draft.rename(out.with_name(f"{out.name}-{run_id}"))
+            kept = draft.rename(out.with_name(f"{out.name}-{report_id}"))
             raise InputError(f"{out} appeared during this run and is untouched. This run is in {kept}.") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)

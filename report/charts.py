@@ -62,11 +62,11 @@ def _inches(text: str) -> float:
     return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
 
 
-def label(name: str) -> str:
+def label(name: str, inches: float = LABEL_INCHES) -> str:
     """A name shortened in the middle to fit an axis. The record and the tables keep it whole."""
     shown = name = visible(name)
     for end_length in range(min(len(name) // 2, 30), 0, -1):
-        if _inches(shown) <= LABEL_INCHES:
+        if _inches(shown) <= inches:
             break
         shown = f"{name[: end_length - 1]}…{name[-end_length:]}"
     return shown

@@ -15,14 +15,17 @@ from ..core.config import Config
 from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
 from ..evidence.record import Record
+from ..evidence.record.implementation import ImplementationRecord
 from ..evidence.writing import require_outside
-from . import beside_verdict, charts, figures, markdown, wording
+from . import beside_verdict, charts, figures, implementation, markdown, wording
 from .own_sections import own_sections
 from .quarto import Quarto, find_quarto
 
 TEMPLATES = PACKAGE / "templates"
 FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
 STYLING = ("page.html", "page.css", "page.typ", "page.lua")
+
+type AnyRecord = Record | ImplementationRecord
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Theme:
 
 
 def make_documents(
-    name: str, record: Record, values: Mapping[str, Any], formats: Sequence[str], theme: Theme, quarto: Quarto
+    name: str, record: AnyRecord, values: Mapping[str, Any], formats: Sequence[str], theme: Theme, quarto: Quarto
 ) -> dict[str, bytes]:
     """`<name>.<format>` for each format, from the template `<name>.qmd.j2`."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -59,6 +62,7 @@ def make_documents(
 
         def draw(figure: str, *arguments: object) -> str:
             stem, kinds = f"figure-{exhibits.figures}", {"png" if each == "docx" else "svg" for each in formats}
+            assert isinstance(record, Record)
             figures.draw(record, figure, arguments, [source / f"{stem}.{kind}" for kind in kinds])
             return stem
 
@@ -70,9 +74,10 @@ def make_documents(
             "table": exhibits.table,
             "figure": exhibits.figure,
             "leading_models": figures.leading_models,
-            "own_sections": own_sections(record),
+            "own_sections": own_sections(record) if isinstance(record, Record) else [],
         }
-        (source / f"{name}.qmd").write_text(_fill(f"{name}.qmd.j2", theme, {**given, **values}), "utf-8")
+        template = "implementation" if isinstance(record, ImplementationRecord) else name
+        (source / f"{name}.qmd").write_text(_fill(f"{template}.qmd.j2", theme, {**given, **values}), "utf-8")
         for file in STYLING:
             shutil.copyfile(next(folder / file for folder in theme.folders if (folder / file).exists()), source / file)
         shutil.copyfile(theme.reference_docx or TEMPLATES / "reference.docx", source / "reference.docx")
@@ -111,6 +116,7 @@ def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
         helpers,
         say=wording,
         beside=beside_verdict,
+        test=implementation,
         period=periods.period,
         moment=periods.moment,
         row=markdown.row,
@@ -128,13 +134,13 @@ def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
 
 
 def report_documents(
-    record: Record, digest: str, formats: Sequence[str], theme: Theme, quarto: Quarto
+    record: AnyRecord, digest: str, formats: Sequence[str], theme: Theme, quarto: Quarto
 ) -> dict[str, bytes]:
     return make_documents("report", record, {"digest": digest}, formats, theme, quarto)
 
 
 def write_documents(
-    name: str, record: Record, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, theme: Theme
+    name: str, record: AnyRecord, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, theme: Theme
 ) -> list[Path]:
     formats = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
     if not formats or set(formats) - set(FORMATS):

@@ -11,6 +11,7 @@ from ..core.periods import moment
 from ..evidence.record import Record
 from ..evidence.record.results import Study
 from .charts import LINES, REFERENCE, STYLE, canvas, forest, label, log_axis, percent_ticks, reaches, room_for
+from .explanation_figures import effects, shap_importance
 
 SMALLEST_SHARE = 1e-7
 
@@ -184,6 +185,8 @@ FIGURES = {
         reliability,
         base_rate,
         drivers,
+        shap_importance,
+        effects,
         study_curves,
         study_densities,
     )

@@ -236,13 +236,7 @@ def review_sentence(changes: Changes) -> str:
 
 def training_unknown(record: Record) -> str:
     """For page one. Empty where every supplied model's last training day is stated."""
-    scores = record.config.get("scores")
-    unknown = [
-        name
-        for name, given in (scores.items() if isinstance(scores, dict) else ())
-        if not (isinstance(given, dict) and given.get("trained_until"))
-    ]
-    if not unknown:
+    if not (unknown := record.training_unknown):
         return ""
     return f"Not checked: whether {listed(unknown, 3)} trained on the holdout. No last day of training was given."
 

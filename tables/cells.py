@@ -42,6 +42,12 @@ class Cells:
         taken.notes, taken._decimal_mark = self.notes, self._decimal_mark
         return taken
 
+    def continued(self, sheet: Sheet, first_row: int) -> Cells:
+        """Later rows of the same file, whose numbers are read as these are."""
+        later = Cells(self.name, sheet, self.settings, np.arange(first_row, first_row + len(sheet.table)))
+        later._decimal_mark = self._decimal_mark
+        return later
+
     def unnoted(self) -> Cells:
         """The same cells, for a reading that the report need not mention."""
         return Cells(self.name, self.sheet, self.settings, self._file_rows)

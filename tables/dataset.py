@@ -1,7 +1,7 @@
 """The table as the gates and the models see it: typed, in time order, and cut into windows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.periods import Clock
+from .model_inputs import ModelRows
 from .sheet import name_key
 
 WINDOWS = ("context", "train", "validation", "calibration", "holdout")
@@ -42,6 +43,8 @@ class JoinedSource:
     """Its own rows whose key the table lacks."""
     unlisted_rows: int
     """The table's rows whose key it lacks."""
+    flags: list[str]
+    """In a list of positives, columns of yes and no, which may say that some of its rows are none."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +97,20 @@ class Dataset:
     for_suite: tuple[pd.DataFrame, ...]
     """The views that the bank's own expectations need. They have every row, in the file's order."""
 
+    model_rows: dict[str, ModelRows] = field(default_factory=dict)
+    """What each of the user's own models reads."""
+
     @cached_property
     def positive(self) -> np.ndarray:
         return self.label == 1
 
     def __len__(self) -> int:
         return len(self.row)
+
+    def given_to(self, model: str, rows: slice, raw_rows: pd.DataFrame) -> pd.DataFrame:
+        """The user's own model reads its own columns of these rows, and any other reads `raw_rows`."""
+        own = self.model_rows.get(model)
+        return own.frame[rows].reset_index(drop=True) if own else raw_rows
 
     def raw_rows(self, rows: slice, score_columns: Mapping[str, str]) -> pd.DataFrame:
         """Rows as a model is given them: features, time and supplied scores under their columns' names. No label."""

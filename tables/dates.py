@@ -21,7 +21,7 @@ _PARTS = (
 )
 _DATE_FORMATS = (
     *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y"),
-    *("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b", "%b %y", "%b %d"),
+    *("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%y %b %d", "%b %Y", "%Y %b", "%b %y", "%b %d"),
 )
 # Times of day as SAS, Oracle and Db2, SQL Server, and compact ISO 8601 write them.
 _RESPELLINGS = (
@@ -120,7 +120,7 @@ def parse_digits(whole: pa.ChunkedArray, origin: Origin) -> tuple[np.ndarray, st
     plain = ' If they are plain numbers, set it to "number".' if origin.setting else ""
     if len(layouts) > 1 or layouts[0] in WITHOUT_CENTURY:
         at = int(whole.is_valid().to_numpy().argmax())
-        readings = " or ".join(map(field_order, layouts))
+        readings = " or ".join(dict.fromkeys(map(field_order, layouts)))
         raise AmbiguousTime(f"{origin.place(at)}: '{known[0]}' could be {readings}. {origin.fix(*layouts)}{plain}")
     seconds = read_digits(pc.fill_null(whole, -1).to_numpy(), layouts[0])
     complaint = f"is not {field_order(layouts[0])} like the others. Mend it. Or: {origin.fix()}{plain}"
@@ -132,6 +132,8 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, origin: Origin) -> tuple[np.nd
     encoded = dates.dictionary_encode()
     words, codes = pd.Series(encoded.dictionary.to_pylist(), dtype=object).str.lower(), encoded.indices.to_numpy()
     unlike = f"is not a time like the others. Mend it. Or: {origin.fix()}"
+    if not origin.setting:
+        unlike = f"cannot be read as a time. {origin.fix()}"
     if words.str.fullmatch(r"\d{5,18}|").all():
         whole = pa.array([int(word) if word else None for word in words], pa.int64())
         if found := parse_digits(pa.chunked_array([whole.take(codes)]), origin):
@@ -158,17 +160,23 @@ def _days(dates: pa.Array, text: pa.ChunkedArray, origin: Origin) -> tuple[np.nd
         readings[date_format] = (parsed - EPOCH).dt.total_seconds().to_numpy()
     unparsed = {date_format: int((np.isnan(days) & (words != "")).sum()) for date_format, days in readings.items()}
     best = [date_format for date_format in readings if unparsed[date_format] == min(unparsed.values())]
+    if np.isnan(readings[best[0]]).all():
+        unlike = f"is in no spelling of a time that is known here. {origin.fix()}"
     origin.require_read(text, np.isnan(readings[best[0]])[codes], unlike)
     # A two-digit year that would put labelled events in the future is a day.
     now = (datetime.now() - EPOCH).total_seconds()
     best = [each for each in best if "%y" not in each or not (readings[each] > now).any()] or best
+    if "%d %b %y" in best and "%y %b %d" in best and (not origin.setting or words.str.match(r"01 |$").all()):
+        best.remove("%y %b %d")  # one typed day, or the first of each month, is day first as in Oracle and SAS
     for other in best[1:]:
         if (differ := np.nan_to_num(readings[other] - readings[best[0]])[codes] != 0).any():
             at = int(differ.argmax())
             orders = f"{field_order(best[0])} or {field_order(other)}"
-            raise AmbiguousTime(f"{origin.place(at)}: '{text[at].as_py()}' could be {orders}. {origin.fix()}")
+            fix = origin.fix("%b%y") if "%b %y" in best else origin.fix()
+            raise AmbiguousTime(f"{origin.place(at)}: '{text[at].as_py()}' could be {orders}. {fix}")
     if "%y" not in best[0].lower():
-        origin.require_read(text, codes >= 0, "has no year, so the order across a new year is unknown. Add it.")
+        month = f" If the number is a year: {origin.fix('%b%y')}"
+        origin.require_read(text, codes >= 0, "has no year, so the order across a new year is unknown. Add it." + month)
     return readings[best[0]][codes], field_order(best[0])
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 _WIDTHS = {"Y": 4, "G": 4, "y": 2, "m": 2, "d": 2, "H": 2, "M": 2, "S": 2, "f": 3, "q": 1, "V": 2, "j": 3, "C": 1}
 _DAYS = ("%Y%m%d", "%d%m%Y", "%m%d%Y")
-_CLOCKS = ("%H%M", "%H%M%S")
+_CLOCKS = ("%H", "%H%M", "%H%M%S")
 # The first group with a layout that fits is the only one considered: the first twelve weeks also fit as months.
 WITH_CENTURY = (
-    (*_DAYS, "%Y%m", "%m%Y", "%Y%m%d%H", *(day + clock for day in _DAYS for clock in _CLOCKS), "%Y%m%d%H%M%S%f"),
+    (*_DAYS, "%Y%m", "%m%Y", *(day + clock for day in _DAYS for clock in _CLOCKS), "%Y%m%d%H%M%S%f"),
     ("%Y%q", "%G%V", "%Y%j"),
 )
 WITHOUT_CENTURY = ("%y%m%d", "%d%m%y", "%m%d%y", "%C%y%m%d", "%y%m", "%m%y")

@@ -41,7 +41,7 @@ def read_feature(cells: Cells, name: str, *, categorical: bool) -> tuple[Treatme
         if len(words) > max(FEW_VALUES, NEAR_UNIQUE * (codes >= 0).sum()):
             return left_out("free text or a near-unique code")
     categories = cells.categories(name)
-    treatment = f"{len(categories.categories):,} categories, coded by how common they were in training"
+    treatment = f"{len(categories.categories):,} categories"
     return Treatment(name=name, kind="text", treatment=treatment, blank_share=categories.isna().mean()), categories
 
 

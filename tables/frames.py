@@ -11,6 +11,7 @@ from ..core.errors import InputError
 from ..core.text import suggestion
 from .cells import Cells
 from .given import arrow_column
+from .model_inputs import ModelInput, Values, as_categories, read_input
 from .sheet import Sheet, name_key
 from .times import read_times
 
@@ -23,7 +24,8 @@ class FrameReader:
     def __init__(self, frame: pd.DataFrame, settings: ReadConfig) -> None:
         self.frame, self.settings = frame, settings
         self._positions: dict[str, list[int]] = {}
-        for at, name in enumerate(frame.columns):
+        self._labels = frame.columns.tolist()
+        for at, name in enumerate(self._labels):
             self._positions.setdefault(name_key(name), []).append(at)
 
     def has(self, name: str) -> bool:
@@ -31,17 +33,31 @@ class FrameReader:
 
     def numbers(self, name: str) -> np.ndarray:
         column = self._column(name)
-        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "f" and not self.settings.blanks:
-            return column.to_numpy()
-        values = self._cells([name]).numbers(name, required="numbers")
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub" and not self.settings.blanks:
+            return column.to_numpy(None if column.dtype.kind == "f" else np.float64)
+        values = self.cells([name]).numbers(name, required="numbers")
         assert values is not None
         return values
 
     def categories(self, name: str) -> pd.Categorical:
-        return self._cells([name]).categories(name)
+        return self.cells([name]).categories(name)
+
+    def words(self, name: str) -> tuple[list[str], np.ndarray] | None:
+        """Its distinct strings, and each row's position among them (-1: blank). None if it holds anything else."""
+        values = self._column(name).array
+        codes, distinct = values.factorize()
+        words = distinct.tolist()
+        return (words, codes) if all(isinstance(word, str) for word in words) else None
+
+    def model_input(self, wanted: ModelInput) -> Values:
+        if wanted.kind == "number":
+            return self.numbers(wanted.column).astype(np.float64, copy=False)
+        if wanted.kind != "time" and (found := self.words(wanted.column)):
+            return as_categories(*found, self.settings.blanks)
+        return read_input(self.cells([wanted.column]), wanted.column, wanted.kind)
 
     def times(self, names: Sequence[str]) -> np.ndarray:
-        return read_times(self._cells(names), names).values
+        return read_times(self.cells(names), names).values
 
     def _column(self, name: str) -> pd.Series:
         positions = self._positions.get(name_key(name), [])
@@ -49,8 +65,8 @@ class FrameReader:
             raise InputError(f"{NAME} has no column '{name}'. {suggestion(name, map(str, self.frame.columns))}")
         if len(positions) > 1:
             raise InputError(f"{NAME} has more than one column named '{name}'. Keep one.")
-        return self.frame.iloc[:, positions[0]]
+        return self.frame[self._labels[positions[0]]]  # pyright: ignore[reportReturnType]
 
-    def _cells(self, names: Sequence[str]) -> Cells:
+    def cells(self, names: Sequence[str]) -> Cells:
         columns = {name: arrow_column(self._column(name)) for name in names}
         return Cells(NAME, Sheet(pa.table(columns), []), self.settings)

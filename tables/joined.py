@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..core.text import counted, suggestion
 from .cells import Cells
 from .dataset import JoinedSource
-from .labels import Outcomes
+from .labels import Outcomes, is_flag
 from .matching import comparable, match_rows
 from .opening import open_source
 from .sheet import Sheet, name_key
@@ -59,6 +59,8 @@ class JoinedTable:
     def _join(self, join: JoinConfig, folder: Path, target: str) -> None:
         opened = open_source(join, folder, join.key[0])
         other = opened.cells
+        if other.name == self.main.name:
+            other.name += f" (join {len(self.joins) + 1})"
         ours = [self.find(each, "data.join.*.key") for each in join.key]
         theirs = [find_column([other], each, "data.join.*.key") for each in join.key]
         our_keys = [(self.cells_of(name), name) for name in ours]
@@ -72,11 +74,12 @@ class JoinedTable:
             )
         for name in (name for name in added.names if name_key(name) in known and join.absent != "negative"):
             _require_agreement(self.cells_of(known[name_key(name)]), known[name_key(name)], added, name, rows >= 0)
-        new = [name for name in added.names if name_key(name) not in known]
+        new, flags = [name for name in added.names if name_key(name) not in known], []
         if join.absent == "negative":
             _require_keys(our_keys, other.name)
             listed_as = next((name for name in new if name_key(name) == name_key(target)), None)
             new = [name for name in new if name != listed_as]
+            flags = [] if listed_as else [name for name in new if is_flag(added, name)]
             self.of_positives_only |= set(new)
             self.parts.append(self._outcome(added, listed_as, target, rows))
         elif not new and join.absent == "blank":
@@ -99,12 +102,13 @@ class JoinedTable:
                 rows=len(other.table),
                 unmatched_rows=len(other.table) - matched,
                 unlisted_rows=len(rows) - matched,
+                flags=flags,
             )
         )
 
     def _outcome(self, added: Cells, listed_as: str | None, target: str, rows: np.ndarray) -> Cells:
         """The target column: the source's own value if it has one, and a negative in each row that it lacks."""
-        negative = self.outcomes.negative or ("0",)
+        negative = self.outcomes.negative or (("not listed",) if self.outcomes.positive and not listed_as else ("0",))
         self.outcomes = replace(self.outcomes, negative=negative)
         positive = added.text(listed_as) if listed_as else (self.outcomes.positive or ("1",))[0]
         table = pa.table({listed_as or target: pc.if_else(pa.array(rows >= 0), positive, negative[0] or "")})

@@ -39,6 +39,12 @@ def _meaning(label: str | None) -> str:
     return BLANK if key in BLANKS else _SYNONYMS.get(key, key)
 
 
+def is_flag(cells: Cells, name: str) -> bool:
+    """It holds yes and no, in any spelling, and nothing else."""
+    words = () if cells.is_opaque(name) else cells.words(name)[0][:10].to_pylist()
+    return set(map(_meaning, words)) == {"0", "1"}
+
+
 def read_labels(cells: Cells, name: str, outcomes: Outcomes) -> Labels:
     """Without a list of negatives, they are the 0s or, where the positives are listed, the commonest other value."""
     labels = cells.categories(name)

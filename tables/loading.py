@@ -1,6 +1,7 @@
 """Reading the user's table into a dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,20 @@ from .features import Column, hash_rows, read_feature, read_segment
 from .joined import JoinedTable
 from .labels import INDETERMINATE, read_labels
 from .maturity import immature, labels_as_of
+from .model_columns import find_inputs, read_rows
+from .model_inputs import ModelInput
 from .suite_view import View, view_of
 from .times import parse_delay, read_times
 
 
-def load_dataset(config: Config, suite_views: Sequence[View] = ()) -> Dataset:
+def load_dataset(
+    config: Config,
+    suite_views: Sequence[View] = (),
+    model_inputs: Mapping[str, Sequence[ModelInput]] | None = None,
+    *,
+    only_model_inputs: bool = False,
+) -> Dataset:
+    """`model_inputs` are those of the user's own models. One that names none reads every feature."""
     data = config.data
     table = JoinedTable(data, config.folder)
     name, digest, cells_of = table.main.name, table.sha256, table.cells_of
@@ -33,11 +43,22 @@ def load_dataset(config: Config, suite_views: Sequence[View] = ()) -> Dataset:
     taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
     taken |= {target} - {*named["amount"], *named["segments"]}  # as either of those it reaches the gate
     taken |= table.of_positives_only
-    coded = named["categorical"]
+    coded, wanted = named["categorical"], model_inputs or {}
+    barred = _barred_from_models(named, table)
+    found = {model: find_inputs(model, inputs, table, barred, coded) for model, inputs in wanted.items()}
+    if only_model_inputs and all(found.values()):
+        kinds = {each.column: each.kind for inputs in found.values() for each in inputs}
+        taken |= set(table.names) - set(kinds)
+        coded = [*coded, *(column for column, kind in kinds.items() if kind in ("text", "code"))]
     read = [read_feature(cells_of(each), each, categorical=each in coded) for each in table.names if each not in taken]
     features: dict[str, Column] = {feature.name: values for feature, values in read if values is not None}
     if config.train and not features:
         raise InputError(f"{name} has no feature left to train on. Check `data.exclude`, or set `train: false`.")
+    every_feature = [ModelInput(name) for name in features]
+    model_rows = {
+        model: read_rows(model, inputs or find_inputs(model, every_feature, table, barred, coded), table)
+        for model, inputs in found.items()
+    }
 
     def numbers(column: str, role: str) -> np.ndarray:
         values = cells_of(column).numbers(column, required=role)
@@ -97,6 +118,20 @@ def load_dataset(config: Config, suite_views: Sequence[View] = ()) -> Dataset:
         treatments=tuple(feature for feature, _ in read),
         fingerprint=fingerprint[order],
         for_suite=for_suite,
+        model_rows={
+            model: replace(each, frame=each.frame.take(order).reset_index(drop=True))
+            for model, each in model_rows.items()
+        },
+    )
+
+
+def _barred_from_models(named: dict[str, list[str]], table: JoinedTable) -> dict[str, str]:
+    unchecked = "which `data.exclude` hides from the gates. Take it out of that list, so that it is checked for leaks."
+    return (
+        dict.fromkeys(named["exclude"], unchecked)
+        | dict.fromkeys(named["weight"], "the sampling weight, which gives the outcome away. Train it without.")
+        | dict.fromkeys(table.of_positives_only, "which only positives have. Train it without.")
+        | dict.fromkeys(named["target"], "the outcome itself. Train it without.")
     )
 
 

@@ -11,7 +11,7 @@ from .cells import Cells
 from .formats import read_sheet
 from .given import arrow_table, content_digest
 from .manifests import is_delta, read_delta
-from .sheet import Sheet, tidy
+from .sheet import Sheet, tidy, with_clear_names
 from .source import fetch
 from .sql import read_query
 
@@ -25,9 +25,11 @@ class Opened:
     """Its rows come in an order that someone chose."""
 
 
-def open_source(settings: SourceConfig, folder: Path, known_column: str | None) -> Opened:
+def open_source(
+    settings: SourceConfig, folder: Path, known_column: str | None, *, keep_empty_rows: bool = False
+) -> Opened:
     def by_content(name: str, sheet: Sheet, *, ordered: bool) -> Opened:
-        sheet = tidy(name, sheet)
+        sheet = with_clear_names(name, sheet) if keep_empty_rows else tidy(name, sheet)
         return Opened(Cells(name, sheet, settings.read), content_digest(sheet.table), ordered)
 
     if settings.sql:

@@ -37,6 +37,17 @@ def require_width(name: str, columns: int) -> None:
 
 def tidy(name: str, sheet: Sheet) -> Sheet:
     """Drop unnamed columns and empty rows, and refuse duplicate column names."""
+    sheet = without_empty_rows(with_clear_names(name, sheet))
+    if not len(sheet.table) or not sheet.table.num_columns:
+        raise no_rows(name)
+    return sheet
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(f"{name} has no rows of data. Export the table again.")
+
+
+def with_clear_names(name: str, sheet: Sheet) -> Sheet:
     given, notes = sheet.table, list(sheet.notes)
     require_width(name, given.num_columns)
     given = pa.table([_plain(each) for each in given.columns], given.column_names, metadata=given.schema.metadata)
@@ -49,19 +60,20 @@ def tidy(name: str, sheet: Sheet) -> Sheet:
         raise InputError(
             f"{name} has more than one column named {listed(twice)}. Give each its own name in the header."
         )
-    empty = pa.repeat(True, len(given))
-    for column in given.select(named).columns:
+    table = given.select(named).rename_columns([names[at] for at in named])
+    return replace(sheet, table=table, notes=notes, as_given=given)
+
+
+def without_empty_rows(sheet: Sheet) -> Sheet:
+    empty = pa.repeat(True, len(sheet.table))
+    for column in sheet.table.columns:
         blank = pc.equal(pc.utf8_trim_whitespace(column), "") if pa.types.is_string(column.type) else column.is_null()
         empty = pc.and_(empty, pc.fill_null(blank, True))
         if not pc.any(empty).as_py():
-            break
-    else:
-        notes.append(f"{counted(pc.sum(empty).as_py() or 0, 'empty row')} left out")
-        given = given.filter(pc.invert(empty))
-    if not len(given) or not named:
-        raise InputError(f"{name} has no rows of data. Export the table again.")
-    table = given.select(named).rename_columns([names[at] for at in named])
-    return replace(sheet, table=table, notes=notes, as_given=given)
+            return sheet
+    notes, kept = [*sheet.notes, f"{counted(pc.sum(empty).as_py() or 0, 'empty row')} left out"], pc.invert(empty)
+    as_given = None if sheet.as_given is None else sheet.as_given.filter(kept)
+    return replace(sheet, table=sheet.table.filter(kept), notes=notes, as_given=as_given)
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

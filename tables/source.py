@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import pyarrow as pa
 
 from ..core.errors import InputError, OutsideError
-from ..core.files import read_input, sha256
+from ..core.files import listing_digest, read_input, sha256
 from ..core.network import public_address, public_file_name, require_https
 from ..core.text import listed
 from .manifests import require_no_manifest
@@ -37,16 +37,21 @@ def fetch(location: str, folder: Path) -> Source:
     if not path.is_dir():
         content = read_input(path, "data file")
         return Source(path.name, sha256(content), {path.name: content})
-    require_no_manifest(path)
-    parts = [part.relative_to(path) for part in sorted(path.rglob("*")) if part.is_file()]
+    files = {name: read_input(path / name, "data file") for name in parquet_parts(path)}
+    return Source(path.name, listing_digest({name: sha256(content) for name, content in files.items()}), files)
+
+
+def parquet_parts(folder: Path) -> list[str]:
+    require_no_manifest(folder)
+    parts = [part.relative_to(folder) for part in sorted(folder.rglob("*")) if part.is_file()]
     names = [part.as_posix() for part in parts if not any(each.startswith((".", "_")) for each in part.parts)]
-    files = {name: read_input(path / name, "data file") for name in names}
-    if strays := [name for name, content in files.items() if not content.startswith(b"PAR1")] or (
-        [] if files else ["nothing"]
-    ):
-        raise InputError(f"{path} is a folder, and should hold only Parquet files. Found {listed(strays, 3)}.")
-    listing = "".join(f"{sha256(content)}  {name}\n" for name, content in files.items())
-    return Source(path.name, sha256(listing.encode()), files)
+    if strays := [name for name in names if not is_parquet(folder / name)] if names else ["nothing"]:
+        raise InputError(f"{folder} is a folder, and should hold only Parquet files. Found {listed(strays, 3)}.")
+    return names
+
+
+def is_parquet(path: Path) -> bool:
+    return read_input(path, "data file", 4) == b"PAR1"
 
 
 def _download(url: str) -> bytes:

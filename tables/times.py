@@ -96,6 +96,9 @@ def _as_one_text(cells: Cells, names: Sequence[str]) -> pa.ChunkedArray:
     parts = [text(name) for name in names]
     if len(parts) == 2 and re.search("(?i)quarter|qtr", names[1]):
         parts[1] = pc.replace_substring_regex(parts[1], r"^(\d)$", r"Q\1")
+    if len(parts) == 2 and pc.max(pc.utf8_length(parts[1])).as_py() == 6 and pc.all(pc.utf8_is_digit(parts[1])).as_py():
+        # HHMMSS, as a number, loses its leading zeros.
+        parts[1] = pc.replace_substring_regex(pc.utf8_lpad(parts[1], 6, "0"), r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")
     if len(parts) > 3:  # year, month, day, then a time of day or its parts
         clock = pc.replace_substring_regex(pc.binary_join_element_wise(*parts[3:], ":"), r"^(\d+)$", r"\1:00")
         parts = [*parts[:3], clock]

@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 # Test processes always share the cores, so a waiting OpenMP thread should not spin at all.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 import riskdossier
 from riskdossier.validation import expectations

@@ -1,6 +1,6 @@
 """What an analysis is, and what it is given. The analyses themselves are in analyses/."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -13,7 +13,7 @@ from ..core.model_key import ModelKey
 from ..core.periods import Clock
 from ..evidence.record import Assessment
 from ..evidence.record.base import RecordPart
-from ..evidence.record.inputs import CheckpointFacts, TuningResult
+from ..evidence.record.inputs import CheckpointFacts, ModelFile, TuningResult
 from ..evidence.record.judgements import Check
 from ..evidence.record.results import Study
 from ..tables.dataset import Dataset, Split
@@ -43,6 +43,7 @@ class EvaluationPlan:
     features: Sequence[str]
     checkpoints: Mapping[str, CheckpointFacts]
     tuning: Mapping[str, TuningResult]
+    model_files: Mapping[str, ModelFile] = field(default_factory=dict)
 
 
 class StudyScores(Protocol):
@@ -62,12 +63,24 @@ class RunContext:
     """Each scorer's output on the rows of the score table, before its map."""
     score_maps: Mapping[ModelKey, ScoreMap]
     holdout: pd.DataFrame
-    """The raw rows that the models were given."""
+    """The raw rows that our models and the supplied scores were given."""
     rescore: Mapping[ModelKey, Callable[[pd.DataFrame, str], np.ndarray] | None]
     """A model's output for other rows, shown as a stage with this label. None for a supplied score."""
     score_shuffled: Mapping[ModelKey, Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None]
     """The same for the holdout, with each of the model's inputs shuffled in turn."""
+    contributions: Mapping[ModelKey, Callable[[pd.DataFrame, str], Mapping[str, np.ndarray]] | None]
+    """The SHAP values of each input for some rows. None unless it is a tree model."""
+    slow: Collection[ModelKey]
+    """The models that run a foundation model for every row."""
     studies: Sequence[StudyScores]
+
+    def features_of(self, key: ModelKey) -> pd.DataFrame:
+        """What a model reads, in every row of the table."""
+        own = self.dataset.model_rows.get(key.name)
+        return own.frame if own else self.dataset.features
+
+    def holdout_of(self, key: ModelKey) -> pd.DataFrame:
+        return self.dataset.given_to(key.name, self.split.holdout, self.holdout)
 
 
 @dataclass(frozen=True)

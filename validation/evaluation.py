@@ -79,7 +79,7 @@ def _model_results(inputs: AnalysisInputs) -> dict[str, ModelResult]:
     return {
         str(key): ModelResult(
             view=key.view,
-            supplied=key.name in inputs.plan.config.scores,
+            supplied=key.name in inputs.plan.config.supplied,
             skilled=rankings[key].skilled,
             holdout=Metrics(
                 average_precision=rankings[key].average_precision,

@@ -4,7 +4,7 @@ from ..core.errors import InputError
 from ..core.text import suggestion
 from . import gates
 from .analyses import ANALYSES
-from .gates import environment, schema, time_order
+from .gates import environment, own_models, schema, time_order
 from .policy_file import LoadedPolicy
 from .suite import check_ids
 
@@ -14,6 +14,7 @@ LATER_GATES = (
     environment.FAST_PATH,
     environment.MEMBERS,
     environment.DEVICE,
+    own_models.AGREEMENT,
     time_order.CALIBRATION,
 )
 

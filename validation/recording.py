@@ -61,6 +61,7 @@ def build_record(
         policy=inputs.policy.facts,
         environment=environment,
         weights=training.checkpoints,
+        model_files=inputs.model_files,
         data=_data_facts(config, dataset, split),
         windows={name: _window(dataset, rows) for name, rows in split.windows.items()},
         folds=[Fold(**asdict(each)) for each in split.describe_folds(dataset.positive)] if config.train else [],

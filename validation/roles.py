@@ -26,7 +26,7 @@ def best_on_folds(names: Iterable[str], tuning: Mapping[str, TuningResult]) -> s
 
 
 def choose_roles(config: Config, tuning: Mapping[str, TuningResult]) -> Roles:
-    candidate, incumbent, supplied = config.comparison.candidate, config.comparison.incumbent, list(config.scores)
+    candidate, incumbent, supplied = config.comparison.candidate, config.comparison.incumbent, list(config.supplied)
     if not incumbent and (config.train or len(supplied) > 1):
         incumbent = next((name for name in supplied if name != candidate), None)
     if candidate:
@@ -36,9 +36,12 @@ def choose_roles(config: Config, tuning: Mapping[str, TuningResult]) -> Roles:
         candidate = best_on_folds(arms or [name for name in RAW_ARMS if name != incumbent], tuning)
         chosen = "chosen on the tuning folds, before the holdout was read"
     elif others := [name for name in supplied if name != incumbent]:
-        candidate, chosen = others[-1], "the last of the supplied scores"
+        candidate, chosen = (
+            others[-1],
+            f"the last of the supplied {'models' if config.models else 'scores'}",
+        )
     else:
-        candidate, incumbent, chosen = supplied[0], None, "the only score"
+        candidate, incumbent, chosen = supplied[0], None, f"the only {'model' if config.models else 'score'}"
     # One raw arm is no incumbent for the other: they are one learner, on more or fewer rows.
     if not incumbent and config.train and candidate not in RAW_ARMS:
         incumbent = best_on_folds(RAW_ARMS, tuning)

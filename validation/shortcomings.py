@@ -80,14 +80,24 @@ def _of_the_method(record: Assessment, config: Config, previous: Previous | None
             f"Only {valid} of {config.tuning.folds} tuning folds had enough positives, so the choice of "
             "settings is noisy.",
         )
-    if unknown := [name for name, score in config.scores.items() if score.trained_until is None]:
+    if unknown := [name for name, score in config.supplied.items() if score.trained_until is None]:
         opening = f"{listed(unknown)} came as {'a score' if len(unknown) == 1 else 'scores'} only"
+        if set(unknown) & set(config.models):
+            opening = f"No last day of training is given for {listed(unknown)}"
         yield (
             "supplied",
             f"{opening}. Nothing here shows that training kept out the calibration window and the holdout.",
         )
-    if stated := [name for name in config.scores if name not in unknown]:
+    if stated := [name for name in config.supplied if name not in unknown]:
         yield "stated-training", f"When the training of {listed(stated)} ended is the author's word."
+    files = record.model_files
+    if unopened := [name for name, file in files.items() if not file.was_run]:
+        yield (
+            "artifact-not-run",
+            f"The file of {listed(unopened)} was not run. That it made the scores is the author's word.",
+        )
+    if fileless := [name for name, file in files.items() if not file.sha256]:
+        yield "no-model-file", f"{listed(fileless)} came from Python with no file, so nothing ties a deployment to it."
     if "tabicl" in record.weights:
         version = record.environment.packages.get("tabicl")
         yield (

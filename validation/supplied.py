@@ -55,7 +55,7 @@ def mirrored[Number: (float, np.ndarray)](score: Number, *, probability: bool) -
 
 
 def fit_scale(config: Config, name: str, on_calibration: np.ndarray) -> SuppliedScale:
-    settings, safer = config.scores[name], name in config.higher_is_safer
+    settings, safer = config.supplied[name], name in config.higher_is_safer
     values = on_calibration[np.isfinite(on_calibration) & ~np.isin(on_calibration, settings.special)]
     probability = settings.scale == "probability" if settings.scale else _look_like_probabilities(name, values)
     if probability:
@@ -106,13 +106,14 @@ def rows_to_use(aside: np.ndarray, positive: np.ndarray) -> np.ndarray | slice:
 
 def reads_as_probability(config: Config, key: ModelKey, on_calibration: np.ndarray) -> bool:
     """For a column of the score table, where stray probabilities are already 0 or 1."""
-    supplied = config.scores.get(key.name) if key.view == "headline" else None
+    supplied = config.supplied.get(key.name) if key.view == "headline" else None
     return (not supplied or supplied.scale in (None, "probability")) and are_probabilities(on_calibration)
 
 
 def training_ends(config: Config, clock: Clock) -> dict[str, float]:
+    keys = ("scores", "models")
     return {
-        name: parse_moment(score.trained_until, clock, f"scores.{name}.trained_until", end=True)
-        for name, score in config.scores.items()
+        name: parse_moment(score.trained_until, clock, f"{keys[name in config.models]}.{name}.trained_until", end=True)
+        for name, score in config.supplied.items()
         if score.trained_until is not None
     }

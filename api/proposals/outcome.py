@@ -21,6 +21,8 @@ BEFOREHAND = frozenset(
     | {"employment", "verification", "housing", "residence", "residential", "personal", "checking", "social", "asset"}
 )
 MOST_OUTCOMES = 12
+MOST_EVENTS = 0.6
+"""Where more rows are 1, as in a flag of good loans, the event is as likely to be 0."""
 
 
 def propose_outcome(columns: Columns, given: str | None) -> tuple[list[Entry], np.ndarray | None]:
@@ -30,7 +32,8 @@ def propose_outcome(columns: Columns, given: str | None) -> tuple[list[Entry], n
         return [found], None
     cells, name = columns.cells, found.value
     try:
-        if not (labels := read_labels(cells, name, Outcomes())).unlisted:
+        labels = read_labels(cells, name, Outcomes())
+        if not labels.unlisted and np.nanmean(labels.values) <= MOST_EVENTS:
             return [found], labels.values == 1
     except InputError:
         pass

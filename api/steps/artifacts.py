@@ -1,16 +1,18 @@
 """Freezing each model on the calibration window, and saving it as the dossier will hold it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from ...core.model_key import ModelKey
 from ...pipeline.models.artifact import ModelArtifact
-from ...pipeline.models.files import ModelWriter
+from ...pipeline.models.files import DOMAINS, TABLE, ModelWriter
+from ...pipeline.models.own_scorer import OwnScorer
 from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.training.data import fit_schema
 from ...pipeline.training.fitting import TrainedModel
+from ...tables.domain import Domain
 from ...tables.schema import FeatureSchema
 from ...validation.freezing import ScoreMap, feature_references, operating_points
 from ...validation.supplied import FEW, rows_to_use
@@ -49,7 +51,17 @@ def freeze_models(inputs: RunInputs, trained: Mapping[str, TrainedModel], candid
     points = operating_points(scores, positive, weight, config, candidate)
     for view in views:
         ModelArtifact(view.key, schema, view.scorer, maps[view.key], points[view.key], references).save(writer)
+    writer.json[DOMAINS] = {name: asdict(domain) for name, domain in _domains(inputs).items()}
     return FrozenModels(writer.files(), {view.key: view.on_calibration for view in views})
+
+
+def _domains(inputs: RunInputs) -> dict[str, Domain]:
+    earlier = slice(inputs.split.calibration.stop)
+    domains = {TABLE: Domain.fit(inputs.dataset.features[earlier], [])} if inputs.config.train else {}
+    for name, rows in inputs.dataset.model_rows.items():
+        unstated = [each.column for each in rows.inputs if each.kind == "text" and each.categories is None]
+        domains[name] = Domain.fit(rows.frame[earlier], unstated)
+    return domains
 
 
 def _trained_views(trained: Mapping[str, TrainedModel]) -> Iterator[_View]:
@@ -64,8 +76,11 @@ def _trained_views(trained: Mapping[str, TrainedModel]) -> Iterator[_View]:
 def _supplied_views(inputs: RunInputs, schema: FeatureSchema) -> Iterator[_View]:
     for name, scale in inputs.scales.items():
         given = inputs.dataset.scores[name][inputs.split.calibration]
-        scorer, output = SuppliedScorer(schema, inputs.config.scores[name].column, scale), scale.judged(given)
-        aside = scale.set_aside(given)
+        if own := inputs.own_models.get(name):
+            scorer = OwnScorer(own.bound, scale, own.opened.file)
+        else:
+            scorer = SuppliedScorer(schema, inputs.config.scores[name].column, scale)
+        output, aside = scale.judged(given), scale.set_aside(given)
         if scale.probability and (certain := (output == 0) | (output == 1))[~aside].sum() <= FEW * len(output):
             aside = aside | certain  # in log-odds, a few of these would outweigh all other rows
         as_given = ScoreMap("probability" if scale.probability else "other")

@@ -1,12 +1,10 @@
 """From a config to the record and the restricted files."""
 
 import platform
-import secrets
 import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from importlib import metadata
 
 from ...core import machine
 from ...core.config import Config
@@ -15,6 +13,7 @@ from ...evidence.dossier import BACKTEST, MODELS, POLICY, SCORES, Dossier
 from ...evidence.record import Record
 from ...evidence.record.inputs import Environment, Run, Stage
 from ...evidence.record.judgements import Check
+from ...evidence.writing import run_id
 from ...pipeline.runtime import devices
 from ...pipeline.runtime.cache import Cache
 from ...pipeline.runtime.compute import Compute, Local
@@ -63,7 +62,7 @@ def gather_evidence(
             runner = TaskRunner(compute, store, progress, device=inputs.device, remember=True)
             modelling = _model(inputs, runner)
     run = Run(
-        id=f"{started:%Y%m%d}-{secrets.token_hex(3)}",
+        id=run_id(started),
         started=started,
         seconds=round(time.perf_counter() - clock, 1),
         folder=config_folder,
@@ -121,7 +120,7 @@ def _model(inputs: RunInputs, runner: TaskRunner) -> _Modelling:
 def _environment(inputs: RunInputs, runner: TaskRunner, quarto: str | None) -> Environment:
     gpu = devices.gpu() if inputs.device == "cuda" else None
     return Environment(
-        riskdossier=f"{metadata.version('riskdossier')}+{machine.software()['riskdossier']}",
+        riskdossier=machine.release(),
         python=platform.python_version(),
         platform=f"{platform.system()} {platform.machine()}",
         hardware=f"{machine.hardware()}, {gpu[0]}" if gpu else machine.hardware(),

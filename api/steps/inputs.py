@@ -9,6 +9,7 @@ from ...evidence.record.judgements import Check
 from ...pipeline.foundation.checkpoints import find_checkpoint
 from ...pipeline.foundation.context import Checkpoint
 from ...pipeline.models.learners import require_installed
+from ...pipeline.own.opening import open_model
 from ...pipeline.runtime import devices
 from ...pipeline.runtime.estimate import Workload
 from ...tables.loading import load_dataset
@@ -19,13 +20,16 @@ from ...validation.gates.environment import read_lock
 from ...validation.gates.inputs import GateInputs
 from ...validation.policy_file import LoadedPolicy, load_policy
 from ...validation.policy_ids import require_known_ids
+from ...validation.roles import choose_roles
 from ...validation.suite import views
 from ...validation.supplied import fit_scale, training_ends
+from .own_models import OwnModel, artifact_files, bind_models, model_files, require_known_directions, run_models
 
 
 @dataclass(frozen=True)
 class RunInputs(GateInputs):
     checkpoint_files: dict[Family, Checkpoint]
+    own_models: dict[str, OwnModel]
     device: str
     """Of this machine."""
 
@@ -47,7 +51,14 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
         require_installed(challenger)
     device = devices.local_device(config.compute.device) if config.train else "cpu"
     found = [find_checkpoint(family, config.embeddings[family], config.folder) for family in config.families]
-    dataset = load_dataset(config, [view for view, _ in views(policy.suite)])
+    opened, artifacts = {name: open_model(name, config) for name in config.models}, artifact_files(config)
+    dataset = load_dataset(
+        config,
+        [view for view, _ in views(policy.suite)],
+        {name: model.inputs for name, model in opened.items()},
+        only_model_inputs=not config.train and choose_roles(config, {}).candidate.name in opened,
+    )
+    require_known_directions(config, dataset)
     split = cut_windows(
         dataset.time,
         dataset.clock,
@@ -56,6 +67,8 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
         delay=dataset.label_delay,
         train=config.train,
     )
+    own_models = bind_models(config, opened, dataset)
+    dataset, trials = run_models(own_models, dataset, split)
     return RunInputs(
         config=config,
         policy=policy,
@@ -68,6 +81,9 @@ def load_inputs(config: Config, policy: LoadedPolicy) -> RunInputs:
         scales={name: fit_scale(config, name, values[split.calibration]) for name, values in dataset.scores.items()},
         trained_until=training_ends(config, dataset.clock),
         checkpoint_files={family: file for family, (file, _) in zip(config.families, found, strict=True)},
+        model_files=artifacts | model_files(own_models),
+        model_trials=trials,
+        own_models=own_models,
         device=device,
     )
 

@@ -9,6 +9,7 @@ from ...core.model_key import ModelKey
 from ...pipeline.models.artifact import ModelArtifact
 from ...pipeline.models.files import ModelReader
 from ...pipeline.models.learner_scorer import LearnerScorer
+from ...pipeline.models.own_scorer import OwnScorer
 from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.runtime.runner import TaskRunner
 from ...validation.analysis import AnalysisInputs, EvaluationPlan, RunContext, Shuffles
@@ -26,10 +27,13 @@ def judge_models(
 ) -> tuple[AnalysisInputs, Evaluation]:
     """The models are loaded from the bytes that the dossier will hold, so what is judged is what was saved."""
     config, dataset, split = inputs.config, inputs.dataset, inputs.split
-    reader = ModelReader(frozen.files.__getitem__, runner, inputs.checkpoint_files)
+    objects = {name: each.bound.runnable for name, each in inputs.own_models.items()}
+    # Every file here has been loaded once already, a pickle only with the config's permission.
+    reader = ModelReader(frozen.files.__getitem__, runner, inputs.checkpoint_files, True, objects)
     artifacts = {key: ModelArtifact.load(reader, key) for key in frozen.on_calibration}
     holdout = dataset.raw_rows(split.holdout, config.score_columns)
-    outputs = _outputs(artifacts, frozen, holdout, runner)
+    given = {key: dataset.given_to(key.name, split.holdout, holdout) for key in artifacts}
+    outputs = _outputs(artifacts, frozen, given, runner)
     scores = ScoreTable.blank(dataset, split, config.seed).with_scores(
         {key: artifacts[key].score_map(output) for key, output in outputs.items()},
         {name: scale.set_aside(dataset.scores[name][split.judged]) for name, scale in inputs.scales.items()},
@@ -46,6 +50,7 @@ def judge_models(
         features=[str(name) for name in dataset.features],
         checkpoints=training.facts.checkpoints,
         tuning=training.facts.tuning,
+        model_files=inputs.model_files,
     )
     candidate = artifacts[roles.candidate]
     context = RunContext(
@@ -56,7 +61,9 @@ def judge_models(
         score_maps={key: each.score_map for key, each in artifacts.items()},
         holdout=holdout,
         rescore={key: _rescoring(each.scorer, runner) for key, each in artifacts.items()},
-        score_shuffled={key: _shuffling(each.scorer, holdout, runner) for key, each in artifacts.items()},
+        score_shuffled={key: _shuffling(each.scorer, given[key], runner) for key, each in artifacts.items()},
+        contributions={key: _explaining(each.scorer, runner) for key, each in artifacts.items()},
+        slow=[key for key, each in artifacts.items() if each.runs_foundation_model],
         studies=training.studies,
     )
     points = {key: each.operating_point for key, each in artifacts.items()}
@@ -77,14 +84,17 @@ def _backtest(inputs: RunInputs, earlier: list[ScoredPeriod], scores: ScoreTable
 
 
 def _outputs(
-    artifacts: Mapping[ModelKey, ModelArtifact], frozen: FrozenModels, holdout: pd.DataFrame, runner: TaskRunner
+    artifacts: Mapping[ModelKey, ModelArtifact],
+    frozen: FrozenModels,
+    holdout: Mapping[ModelKey, pd.DataFrame],
+    runner: TaskRunner,
 ) -> dict[ModelKey, np.ndarray]:
     """On the calibration window, then the holdout. Views that share a scorer share its output."""
     by_scorer: dict[int, np.ndarray] = {}
     with runner.stage("Scoring the holdout"):
         for key, artifact in artifacts.items():
             if id(artifact.scorer) not in by_scorer:
-                output = np.concatenate([frozen.on_calibration[key], artifact.scorer.score(holdout)])
+                output = np.concatenate([frozen.on_calibration[key], artifact.scorer.score(holdout[key])])
                 by_scorer[id(artifact.scorer)] = output
     return {key: by_scorer[id(artifact.scorer)] for key, artifact in artifacts.items()}
 
@@ -100,11 +110,22 @@ def _rescoring(scorer: Scorer, runner: TaskRunner) -> Callable[[pd.DataFrame, st
     return rescore
 
 
+def _explaining(scorer: Scorer, runner: TaskRunner) -> Callable[[pd.DataFrame, str], Mapping[str, np.ndarray]] | None:
+    if not (isinstance(scorer, LearnerScorer | OwnScorer) and scorer.explains):
+        return None
+
+    def explain(frame: pd.DataFrame, label: str) -> Mapping[str, np.ndarray]:
+        with runner.stage(label):
+            return scorer.contributions(frame)
+
+    return explain
+
+
 def _shuffling(
     scorer: Scorer, holdout: pd.DataFrame, runner: TaskRunner
 ) -> Callable[[Shuffles, str], Mapping[str, np.ndarray]] | None:
     """A foundation model would have to read the whole holdout again for every feature, so it gets no drivers."""
-    if not isinstance(scorer, LearnerScorer):
+    if not isinstance(scorer, LearnerScorer | OwnScorer):
         return None
 
     def score_shuffled(shuffles: Shuffles, label: str) -> Mapping[str, np.ndarray]:

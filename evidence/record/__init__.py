@@ -9,8 +9,22 @@ from ...core.config import ThresholdPlan
 from ...core.errors import InputError
 from ...core.model_key import ModelKey
 from ...core.settings import read_stored
-from .base import RecordPart
-from .inputs import CheckpointFacts, DataFacts, Drift, Environment, Fold, PolicyFacts, Run, Sample, TuningResult, Window
+from .base import IMPLEMENTATION_TEST, RecordPart
+from .explanations import Explanations
+from .implementation import ImplementationRecord
+from .inputs import (
+    CheckpointFacts,
+    DataFacts,
+    Drift,
+    Environment,
+    Fold,
+    ModelFile,
+    PolicyFacts,
+    Run,
+    Sample,
+    TuningResult,
+    Window,
+)
 from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous, Shortcoming
 from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
@@ -46,6 +60,7 @@ class Assessment(RecordPart):
     policy: PolicyFacts
     environment: Environment
     weights: dict[str, CheckpointFacts]
+    model_files: dict[str, ModelFile] = {}
     data: DataFacts
     windows: dict[str, Window]
     folds: list[Fold]
@@ -98,6 +113,10 @@ class Assessment(RecordPart):
     def incumbent_review(self) -> IncumbentReview | None:
         return self._result("incumbent", IncumbentReview)
 
+    @property
+    def explanations(self) -> Explanations | None:
+        return self._result("explanations", Explanations)
+
     def _result[Part: RecordPart](self, name: str, kind: type[Part]) -> Part | None:
         return read_stored(kind, self.results[name], f"the dossier's {name} result") if name in self.results else None
 
@@ -109,6 +128,14 @@ class Assessment(RecordPart):
         """A tuned model with more inputs than the table has features."""
         raw = sum(feature.kind != "left out" for feature in self.data.features)
         return name in self.tuning and self.tuning[name].features > raw
+
+    @property
+    def training_unknown(self) -> list[str]:
+        """The user's own models and scores whose last day of training is not stated."""
+        blocks = (self.config.get(key) for key in ("scores", "models"))
+        given = [pair for block in blocks if isinstance(block, dict) for pair in block.items()]
+        stated = {name for name, each in given if isinstance(each, dict) and each.get("trained_until")}
+        return list(dict.fromkeys(name for name, _ in given if name not in stated))
 
     def is_reversed(self, name: str) -> bool:
         """A supplied score that is higher where safer. Its figures are those of its mirror image."""
@@ -137,6 +164,12 @@ class Record(Assessment):
 
 
 def parse_record(content: bytes, place: object) -> Record:
+    if not isinstance(record := parse_any_record(content, place), Record):
+        raise InputError(f"{place} is that of an implementation test, and this needs a validation. Give that dossier.")
+    return record
+
+
+def parse_any_record(content: bytes, place: object) -> Record | ImplementationRecord:
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -147,4 +180,6 @@ def parse_record(content: bytes, place: object) -> Record:
         raise InputError(
             f"{place} has format {fields['format']}, and this release reads {FORMAT}. Upgrade riskdossier."
         )
+    if fields.get("kind") == IMPLEMENTATION_TEST:
+        return read_stored(ImplementationRecord, fields, place)
     return read_stored(Record, fields, place)

@@ -1,6 +1,6 @@
 """What every part of the record is made of."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
@@ -8,6 +8,9 @@ from ...core.settings import STORED
 
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Severity = Literal["high", "medium", "low"]
+VALIDATION: Final = "validation"
+IMPLEMENTATION_TEST: Final = "implementation-test"
+"""The kinds of dossier. One that names no kind is a validation."""
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
 

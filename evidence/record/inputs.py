@@ -52,6 +52,8 @@ class Join(RecordPart):
     """Its own rows whose key the table lacks."""
     unlisted_rows: int
     """The table's rows whose key it lacks."""
+    flags: list[str] = []
+    """In a list of positives, columns of yes and no, which may say that some of its rows are none."""
 
 
 class DataFacts(RecordPart):
@@ -134,6 +136,20 @@ class CheckpointFacts(RecordPart):
     licence: str | None
     commercial_use: bool | None
     members: int
+
+
+class ModelFile(RecordPart):
+    """One of the user's own models."""
+
+    source: str
+    sha256: Digest | None
+    """Null for an object from Python that has no file."""
+    was_run: bool
+    """Otherwise only its scores were given, and that it made them is the author's word."""
+    format: str | None = None
+    library: str | None = None
+    features: list[str] = []
+    """The columns that it reads, in its own order."""
 
 
 class Environment(RecordPart):

@@ -15,10 +15,12 @@ from ...tables.schema import FeatureSchema
 from ...validation.freezing import OperatingPoint, ScoreMap
 from ...validation.statistics.drift import DriftReference
 from ...validation.statistics.logistic import Sigmoid
+from ..own.running import BoundModel
 from . import manifest
 from .derived import DerivedColumns, ElapsedTime, Embedding, Interactions
 from .files import CALIBRATION, DRIFT_REFERENCE, FEATURES, MANIFEST, ModelReader, ModelWriter
 from .learner_scorer import LearnerScorer
+from .own_scorer import OwnScorer
 from .scorers import FoundationScorer, Scorer, StackScorer, SuppliedScorer
 
 
@@ -35,6 +37,12 @@ class ModelArtifact:
     def score(self, frame: pd.DataFrame) -> np.ndarray:
         """The scores that the report judged. A row alerts if its score is at least `operating_point.threshold`."""
         return self.score_map(self.scorer.score(frame))
+
+    @property
+    def runs_foundation_model(self) -> bool:
+        if isinstance(self.scorer, LearnerScorer):
+            return any(isinstance(each, Embedding) for each in self.scorer.derived)
+        return isinstance(self.scorer, FoundationScorer | StackScorer)
 
     def save(self, writer: ModelWriter) -> None:
         calibration = self.score_map.calibration
@@ -89,6 +97,9 @@ def _load_scorer(entry: manifest.ScorerEntry, schema: FeatureSchema, reader: Mod
             return FoundationScorer(schema, reader.context(entry), reader.runner)
         case manifest.SuppliedEntry():
             return SuppliedScorer(schema, entry.column, entry.scale)
+        case manifest.OwnEntry():
+            model = BoundModel(entry.name, reader.runnable(entry), entry.inputs, entry.event_class, schema.read)
+            return OwnScorer(model, entry.scale)
         case manifest.StackEntry():
             coefficients = reader.json(entry.file)
             members = {name: _scorer(each, schema, reader) for name, each in entry.members.items()}

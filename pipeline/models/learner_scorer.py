@@ -56,8 +56,7 @@ class LearnerScorer:
         A shuffle is some sorted rows of the frame, and a permutation of them. Together they cover the frame.
         """
         design = self.design(frame)
-        names = [*self.schema.names, *(f"{block.name} embedding ({block.width} columns)" for block in design.blocks)]
-        groups = [*(slice(at, at + 1) for at in range(len(self.schema.names))), *design.block_columns]
+        names, groups = zip(*self._groups(design).items(), strict=True)
 
         def shuffled(rows: np.ndarray, permutation: np.ndarray) -> Arrays:
             matrix, found = design.take(rows, self._device), []
@@ -74,6 +73,27 @@ class LearnerScorer:
             key = digest("shuffled", self._key, design.identity, rows, permutation)
             log_odds[:, rows] = self.runner.once(key, partial(shuffled, rows, permutation))["values"]
         return dict(zip(names, log_odds, strict=True))
+
+    @property
+    def explains(self) -> bool:
+        return self.learner != "logistic"
+
+    def contributions(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        """The library's SHAP values, in log-odds: for each raw feature, then each embedding as one group."""
+        design = self.design(frame)
+        groups = self._groups(design)
+
+        def work() -> Arrays:
+            parts = (self._explain(design.take(part)) for part in chunks(np.arange(len(frame))))
+            return {"values": np.hstack([[part[:, each].sum(1) for each in groups.values()] for part in parts])}
+
+        values = self.runner.once(digest("shap", self._key, design.identity), work)["values"]
+        return dict(zip(groups, values, strict=True))
+
+    def _groups(self, design: DesignMatrix) -> dict[str, slice]:
+        names = [*self.schema.names, *(f"{block.name} embedding ({block.width} columns)" for block in design.blocks)]
+        columns = [*(slice(at, at + 1) for at in range(len(self.schema.names))), *design.block_columns]
+        return dict(zip(names, columns, strict=True))
 
     def save(self, writer: ModelWriter) -> ScorerEntry:
         writer.binary[self.file] = self.model
@@ -96,6 +116,10 @@ class LearnerScorer:
     @cached_property
     def _key(self) -> str:
         return digest(self.learner, machine.version_of(self.learner), sha256(self.model), self._device)
+
+    @cached_property
+    def _explain(self) -> Predict:
+        return learner(self.learner).explainer(self.model, machine.cores())
 
     @cached_property
     def _predict(self) -> Predict:

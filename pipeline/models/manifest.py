@@ -6,7 +6,9 @@ from pydantic import Field
 
 from ...core.config import Family
 from ...core.data_config import ReadConfig
+from ...core.model_config import ModelFormat
 from ...evidence.record.base import Digest, RecordPart
+from ...tables.model_inputs import ModelInput
 from ...validation.freezing import OperatingPoint, Scale
 from ...validation.supplied import SuppliedScale
 
@@ -57,13 +59,27 @@ class SuppliedEntry(RecordPart):
     scale: SuppliedScale
 
 
+class OwnEntry(RecordPart):
+    """The user's own model. An object from Python has no format and no file."""
+
+    kind: Literal["own"] = "own"
+    name: str
+    format: ModelFormat | None
+    file: str | None
+    inputs: list[ModelInput]
+    event_class: int
+    scale: SuppliedScale
+
+
 class StackEntry(RecordPart):
     kind: Literal["stack"] = "stack"
     file: str
     members: dict[str, ScorerEntry]
 
 
-ScorerEntry = Annotated[LearnerEntry | ContextEntry | SuppliedEntry | StackEntry, Field(discriminator="kind")]
+ScorerEntry = Annotated[
+    LearnerEntry | ContextEntry | SuppliedEntry | OwnEntry | StackEntry, Field(discriminator="kind")
+]
 
 
 class ArtifactEntry(RecordPart):

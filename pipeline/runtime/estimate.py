@@ -68,7 +68,7 @@ def space(workload: Workload) -> tuple[float, float]:
     """Bytes of memory at the peak, and of disk for the embeddings."""
     config, split, (rows, features) = workload.config, workload.split, workload.dataset.features.shape
     derived = sum(_shape(workload, family)[0] for family in config.families)
-    width, models = features + derived, 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
+    width, models = features + derived, 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.supplied)
     memory = BASE_BYTES[bool(config.families)] + rows * (100 + 12 * features) + len(split.judged) * (200 + 16 * models)
     if config.train:
         a_member = member_negatives(
@@ -104,7 +104,7 @@ def require_room(workload: Workload) -> None:
 def estimate(workload: Workload) -> Cost:
     """For this machine and an empty cache. Challengers count as one more arm each; studies are left out."""
     config = workload.config
-    models = 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.scores)
+    models = 3 * (len(config.arms) + len(config.challengers)) + 2 * len(config.supplied)
     seconds = REPORT_SECONDS + SECONDS_A_SCORE * len(workload.split.judged) * (models + 4) * (
         1 + len(workload.dataset.entities)
     )
@@ -119,7 +119,7 @@ def estimate(workload: Workload) -> Cost:
         arms = {width: _arm_seconds(training, width) for width in set(widths)}
         seconds += sum(arms[width][0] for width in widths)
         if config.backtest:  # of an embedding arm, and of a raw one if either has a rival
-            compared = config.families or config.scores or config.comparison.incumbent
+            compared = config.families or config.supplied or config.comparison.incumbent
             seconds += sum(arms[width][1] for width in {0, max(widths)}) if compared else 0
     return Cost(seconds, *space(workload))
 

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
 import pyarrow.csv
@@ -16,6 +18,7 @@ from ..sheet import Sheet, require_width
 from .header import HEAD_LINES, header_row
 
 SNIFF_CHARACTERS = 1 << 19
+MOST_LINES_IN_A_CELL = 1000
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _UNDERLINE = re.compile(r"(?=.*--)[-+|,;\s]+")
 # Of sqlcmd and Management Studio, psql, and SQL*Plus.
@@ -36,15 +39,67 @@ def _sniff_separator(name: str, head: list[str], settings: ReadConfig) -> str:
 
 
 def read_delimited(name: str, content: bytes, settings: ReadConfig, known_column: str | None) -> Sheet:
+    (sheet,) = read_in_blocks(name, io.BytesIO(content), settings, known_column, -1)
+    return sheet
+
+
+def read_in_blocks(
+    name: str, file: BinaryIO, settings: ReadConfig, known_column: str | None, characters: int
+) -> Iterator[Sheet]:
+    """One sheet for about so many characters, or one for all with -1."""
+    layout, rows = None, 0
+    for block, last in _blocks(name, file, settings, characters):
+        footer = _FOOTER.search(block, max(len(block) - 200, 0)) if last else None
+        body = pa.py_buffer(block)[: footer.start() if footer else None]
+        if layout is None:
+            layout = _layout(name, body, settings, known_column)
+            if not (body := body[layout.offset :]).size:
+                raise InputError(f"{name} has a header and no rows. Export the table again.")
+        table = _parse_rows(name, body, len(layout.names), layout.separator, layout.lines + rows, settings)
+        rows += len(table)
+        if footer and (stated := int(footer[1] or footer[2])) > rows:
+            raise InputError(f"{name} has {counted(rows, 'row')}, and its last line says {stated:,}. Export it again.")
+        yield Sheet(table.rename_columns(layout.names), [layout.note], layout.separator, typed=False)
+
+
+def _blocks(name: str, file: BinaryIO, settings: ReadConfig, characters: int) -> Iterator[tuple[bytes, bool]]:
+    """UTF-8 that ends with a line, outside quotes, and whether it is the last. That one has any footer whole."""
     try:
-        content = content.decode(settings.encoding).encode()
+        with io.TextIOWrapper(file, settings.encoding, newline="") as text:
+            block = _whole_rows(text, characters)
+            while len(following := _whole_rows(text, characters)) >= characters > 0:
+                yield block.encode(), False
+                block = following
+            yield (block + following).encode(), True
     except (UnicodeError, LookupError) as error:
         fix = f"Set {settings.named('encoding')}, such as cp1252 or utf-16, or save it as UTF-8."
         raise InputError(f"{name} is not {settings.encoding.removesuffix('-sig')} text ({error}). {fix}") from error
-    footer = _FOOTER.search(content, max(len(content) - 200, 0))
-    content = content[: footer.start()] if footer else content
+
+
+def _whole_rows(text: TextIO, characters: int) -> str:
+    """A quote that stays open for long is taken for one within a cell, such as an inch sign."""
+    parts = [text.read(characters), text.readline()]
+    quotes = sum(part.count('"') for part in parts) if parts[-1] else 0
+    while quotes % 2 and parts[-1] and len(parts) < MOST_LINES_IN_A_CELL:
+        parts.append(text.readline())
+        quotes += parts[-1].count('"')
+    return "".join(parts)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    names: list[str]
+    separator: str
+    lines: int
+    """Above the first row."""
+    offset: int
+    """The same in bytes."""
+    note: str
+
+
+def _layout(name: str, content: pa.Buffer, settings: ReadConfig, known_column: str | None) -> _Layout:
     skipped = settings.skip_rows or 0
-    lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), skipped + HEAD_LINES))
+    lines = list(islice(io.TextIOWrapper(pa.BufferReader(content), "utf-8", newline=""), skipped + HEAD_LINES))
     head = lines[skipped:]
     if not head:
         raise InputError(f"{name} has no lines after the {skipped} that {settings.named('skip_rows')} skips.")
@@ -63,20 +118,12 @@ def read_delimited(name: str, content: bytes, settings: ReadConfig, known_column
     names, above = rows[at], skipped + ends[at]
     require_width(name, len(names))
     start = above + bool(lines[above:] and _UNDERLINE.fullmatch(lines[above]))
-    body = pa.py_buffer(content)[sum(len(line.encode()) for line in lines[:start]) :]
-    table = _parse_rows(name, body, len(names), separator, start, settings).rename_columns(names)
-    if footer and (stated := int(footer[1] or footer[2])) > len(table):
-        raise InputError(
-            f"{name} has {counted(len(table), 'row')}, and its last line says {stated:,}. Export it again."
-        )
-    notes = [f"text separated by {_SEPARATORS.get(separator, repr(separator))}, with its header on line {above}"]
-    return Sheet(table, notes, separator, typed=False)
+    note = f"text separated by {_SEPARATORS.get(separator, repr(separator))}, with its header on line {above}"
+    return _Layout(names, separator, start, sum(len(line.encode()) for line in lines[:start]), note)
 
 
 def _parse_rows(name: str, body: pa.Buffer, width: int, separator: str, above: int, settings: ReadConfig) -> pa.Table:
     """Parse every cell as text. A row with the wrong number of cells is an error, unless it is empty."""
-    if not body.size:
-        raise InputError(f"{name} has a header and no rows. Export the table again.")
     ragged, keys = [], [str(at) for at in range(width)]
 
     def on_ragged(row: Any) -> str:

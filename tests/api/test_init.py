@@ -35,6 +35,7 @@ def test_the_config_runs_as_it_stands(tmp_path):
     [
         (TABLE.rename(columns={"fraud": "z"}), "data.target"),
         (TABLE.assign(fraud=TABLE.fraud.map({0: "good", 1: "bad"})), "data.positive"),
+        (TABLE.assign(fraud=1 - TABLE.fraud), "data.positive"),
         (TABLE.assign(closed=TABLE.time), "data.time"),
     ],
 )

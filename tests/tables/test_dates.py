@@ -45,7 +45,7 @@ def test_a_week_starts_on_its_monday(day):
     ("layout", "step"),
     [
         *(("%Y%m%d", "D"), ("%d%m%Y", "D"), ("%m%d%Y", "D"), ("%Y%j", "D"), ("%Y%m", "M"), ("%m%Y", "M")),
-        *(("%Y%m%d%H%M", "min"), ("%Y%m%d%H%M%S", "s"), ("%d%m%Y%H%M%S", "s")),
+        *(("%Y%m%d%H%M", "min"), ("%Y%m%d%H%M%S", "s"), ("%d%m%Y%H%M%S", "s"), ("%d%m%Y%H", "h")),
     ],
 )
 def test_dates_as_digits(tmp_path, layout, step, stored):
@@ -86,6 +86,20 @@ def test_digits_that_read_two_ways_name_the_setting(tmp_path, times, layout):
         times_read(tmp_path, times.dt.strftime(layout))
     found = times_read(tmp_path, times.dt.strftime(layout), read={"time_format": layout})
     np.testing.assert_array_equal(found, seconds(times.dt.floor("D")))
+
+
+@pytest.mark.parametrize(("form", "step"), [("%y-%b-%d", "D"), ("%d-%b-%y", "D"), ("%d-%b-%y", "M")])
+def test_a_short_year_before_or_after_a_months_name(tmp_path, form, step):
+    days = MOMENTS.dt.to_period(step).dt.start_time
+    np.testing.assert_array_equal(times_read(tmp_path, days.dt.strftime(form)), seconds(days))
+    with pytest.raises(InputError, match="could be day-month-year or year-month-day"):
+        times_read(tmp_path, days.map(lambda day: day.replace(day=15)).dt.strftime(form))
+
+
+def test_a_time_of_day_that_lost_its_leading_zeros(tmp_path):
+    table = TABLE.assign(time=MOMENTS.dt.strftime("%Y%m%d").map(int), clock=MOMENTS.dt.strftime("%H%M%S").map(int))
+    dataset = read(tmp_path, csv(table), time=["time", "clock"])
+    np.testing.assert_array_equal(dataset.time, seconds(MOMENTS))
 
 
 def test_one_impossible_date_does_not_turn_the_rest_into_numbers(tmp_path):

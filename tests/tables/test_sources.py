@@ -70,6 +70,16 @@ def test_unmatched_rows_are_counted_on_each_side(tmp_path):
     assert riskdossier.verify(outcome.path, recompute=True) and riskdossier.reproduce(outcome.path)
 
 
+def test_a_list_of_positives_with_cleared_cases_or_lost_keys_is_rated_high(tmp_path):
+    cases = TABLE[(TABLE.fraud == 1) | (TABLE.index % 30 == 0)]
+    cases = cases.assign(id=cases.id.mask(cases.index % 4 == 0, "L" + cases.id), confirmed=cases.fraud)
+    join = joined(tmp_path, "cases.csv", cases[["id", "confirmed"]], absent="negative")
+    found = checks_of(gather(config(tmp_path, TABLE.drop(columns="fraud"), join=join))[0])
+    assert found["sources.positives"].columns == ["confirmed"] and found["sources.joins"].severity == "high"
+    named = config(tmp_path, TABLE.drop(columns="fraud"), join=join, target="confirmed")
+    assert "sources.positives" not in checks_of(gather(named)[0])
+
+
 @pytest.mark.parametrize(
     ("other", "told"),
     [

@@ -21,6 +21,7 @@ MODULES = (
     "segments",
     "entities",
     "drivers",
+    "explanations",
     "stress",
     "calibration_ties",
     "studies",

@@ -22,6 +22,12 @@ def changes(inputs: AnalysisInputs, disturbed: Mapping[str, np.ndarray]) -> list
     ]
 
 
+def is_feature(name: str, inputs: AnalysisInputs) -> bool:
+    """A column of the table, and no embedding. The user's own model may also read a column that has another role."""
+    own = inputs.plan.model_files.get(inputs.candidate.name)
+    return name in (own.features if own else inputs.plan.features)
+
+
 def judge_fall(
     rule: Rule, most: float | None, probes: Sequence[Probe], inputs: AnalysisInputs, verb: str = ""
 ) -> Check:
@@ -29,12 +35,12 @@ def judge_fall(
     if most is None:
         return rule.skip(OFF)
     if not probes:
-        supplied = inputs.candidate.name in inputs.plan.config.scores
+        supplied = inputs.candidate.name in inputs.plan.config.supplied
         return rule.skip("a supplied score cannot be run again" if supplied else "not done for this kind of model")
     whole = inputs.result(ranking.ANALYSIS)[inputs.candidate].average_precision.value
     over = [probe for probe in probes if -probe.change.value > most * whole and probe.change.high < 0]
     shown = over or [min(probes, key=lambda probe: probe.change.value)]
     observed = listed([f"{verb}{probe.name}: {interval(probe.change, signed=True)}" for probe in shown])
     limit = f"a fall of over {percent(most)} whose interval excludes zero"
-    columns = [probe.name for probe in over if probe.name in inputs.plan.features]
+    columns = [probe.name for probe in over if is_feature(probe.name, inputs)]
     return rule.judge(not over, f"{observed}, from {fixed(whole)}", limit, columns)

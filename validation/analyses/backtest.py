@@ -98,7 +98,7 @@ class Periods:
 def applies(plan: EvaluationPlan) -> bool:
     """Two supplied scores cannot be fitted again."""
     pair = plan.roles.candidate, plan.roles.incumbent
-    return all(pair) and any(key and key.name not in plan.config.scores for key in pair)
+    return all(pair) and any(key and key.name not in plan.config.supplied for key in pair)
 
 
 def compute(inputs: AnalysisInputs) -> Backtest | None:
@@ -178,9 +178,9 @@ def _why_not(plan: EvaluationPlan) -> str:
     if not config.backtest:
         return "switched off in the config"
     for key in (plan.roles.candidate, plan.roles.incumbent):
-        if key and key.name not in (*plan.tuning, *config.scores):
+        if key and key.name not in (*plan.tuning, *config.supplied):
             return f"{key} is not a tuned model, and is not fitted again"
-    if candidate in config.scores and config.scores[candidate].trained_until is None:
+    if candidate in config.supplied and config.supplied[candidate].trained_until is None:
         return f"no `trained_until` is given for {candidate}, which may have trained on the earlier periods"
     return "no earlier period has enough positives in it and known before it, and out-of-sample scores of both models"
 

@@ -10,7 +10,7 @@ from ...evidence.record.results import Probe
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
 from ..statistics.ranking import average_precision_and_auc
-from ._probes import changes, judge_fall
+from ._probes import changes, is_feature, judge_fall
 
 MAX_FEATURES = 15
 SHUFFLE_ROWS = 16_384
@@ -35,12 +35,12 @@ def compute(inputs: AnalysisInputs) -> list[Probe]:
     names = sorted(
         shuffled, key=lambda name: average_precision_and_auc(holdout.positive, shuffled[name], holdout.weight)[0]
     )
-    shown = [name for rank, name in enumerate(names) if rank < MAX_FEATURES or name not in inputs.plan.features]
+    shown = [name for rank, name in enumerate(names) if rank < MAX_FEATURES or not is_feature(name, inputs)]
     return changes(inputs, {name: shuffled[name] for name in shown})
 
 
 def judge(drivers: list[Probe], inputs: AnalysisInputs) -> Iterator[Check]:
-    raw = [probe for probe in drivers if probe.name in inputs.plan.features]
+    raw = [probe for probe in drivers if is_feature(probe.name, inputs)]
     yield judge_fall(DRIVER, inputs.limits.driver_share, raw, inputs, "shuffling ")
 
 

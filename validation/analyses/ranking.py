@@ -53,11 +53,11 @@ def read(record: Assessment) -> dict[ModelKey, Ranking]:
 
 
 def ranks_backwards(key: ModelKey, inputs: AnalysisInputs) -> bool:
-    return key.name in inputs.plan.config.scores and below_chance(inputs.result(ANALYSIS)[key].roc_auc)
+    return key.name in inputs.plan.config.supplied and below_chance(inputs.result(ANALYSIS)[key].roc_auc)
 
 
 def judge(rankings: dict[ModelKey, Ranking], inputs: AnalysisInputs) -> Iterator[Check]:
-    if supplied := [ModelKey(name) for name in inputs.plan.config.scores]:
+    if supplied := [ModelKey(name) for name in inputs.plan.config.supplied]:
         backwards = [key for key in supplied if ranks_backwards(key, inputs)]
         observed = listed([f"{key} has AUC {interval(rankings[key].roc_auc)}" for key in backwards or supplied])
         yield DIRECTION.judge(not backwards, observed, "AUC not clearly below 0.5")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from ...core.errors import InputError
 from ...core.seeds import random_stream
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Probe
@@ -14,6 +16,7 @@ from ._probes import changes, judge_fall
 
 NOISE = 0.1
 BLANKS = 0.1
+STAGE = "Stress test"
 STRESS = Rule(
     "robustness.stress",
     "The model withstands noise and blanks",
@@ -24,23 +27,43 @@ STRESS = Rule(
 
 
 def compute(inputs: AnalysisInputs) -> list[Probe]:
-    """The disturbed rows are scored from the start, so a model with embeddings embeds them again."""
+    """The disturbed rows are scored from the start, so a model with embeddings embeds them again.
+
+    A row that gets no score ranks lowest.
+    """
     run = inputs.run
     if not (rescore := run.rescore[inputs.candidate]):
         return []
-    features, random = run.dataset.features, random_stream(inputs.plan.config.seed, "stress")
-    shape = (len(run.holdout), features.shape[1])
+    features, holdout = run.features_of(inputs.candidate), run.holdout_of(inputs.candidate)
+    random, own = random_stream(inputs.plan.config.seed, "stress"), inputs.candidate.name in run.dataset.model_rows
+    shape = (len(holdout), features.shape[1])
     normal, blanked = random.standard_normal(shape, np.float32), random.random(shape, np.float32) < BLANKS
-    noisy, with_blanks, any_noise = run.holdout.copy(), run.holdout.copy(), False
+    noisy, with_blanks, any_noise = holdout.copy(), holdout.copy(), False
     for at, (name, column) in enumerate(features.items()):
-        with_blanks[name] = run.holdout[name].mask(blanked[:, at])
-        values = values_of(column)[: run.split.validation.stop]
-        if isinstance(values, np.ndarray) and (scale := noise_scale(values)):
-            noisy[name] = run.holdout[name] + (np.float64(NOISE * scale) * normal[:, at]).astype(np.float32)
+        with_blanks[name] = holdout[name].mask(blanked[:, at])
+        values = values_of(column)[run.split.drift_reference]
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f" and (scale := noise_scale(values)):
+            noise = (np.float64(NOISE * scale) * normal[:, at]).astype(np.float32)
+            # The user's own model may refuse a fraction where it had whole numbers, or a value beyond any it saw.
+            noisy[name] = _like(values, holdout[name], noise) if own else holdout[name] + noise
             any_noise = True
     disturbed = {f"noise of {NOISE:.0%} of each measurement's spread": noisy} if any_noise else {}
-    disturbed[f"{BLANKS:.0%} of all cells blanked"] = with_blanks
-    return changes(inputs, {name: rescore(frame, "Stress test") for name, frame in disturbed.items()})
+    outputs = {name: rescore(frame, STAGE) for name, frame in disturbed.items()}
+    name = f"{BLANKS:.0%} of all cells blanked"
+    try:
+        outputs[name] = rescore(with_blanks, STAGE)
+    except InputError:
+        if not own:
+            raise
+        as_given = run.outputs[inputs.candidate][inputs.scores.first_holdout :]
+        outputs[f"{name}, which the model refuses to score"] = np.where(blanked.any(1), np.nan, as_given)
+    return changes(inputs, {name: np.nan_to_num(each, nan=-np.inf) for name, each in outputs.items()})
+
+
+def _like(earlier: np.ndarray, values: pd.Series, noise: np.ndarray) -> pd.Series:
+    whole = not np.nansum(earlier % 1)
+    moved = values + (noise.round() if whole else noise)
+    return moved.clip(values.clip(upper=np.nanmin(earlier)), values.clip(lower=np.nanmax(earlier)))
 
 
 def noise_scale(column: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Was the bar moved? A limit loosened, a check removed, a waiver added."""
 
+import math
 from collections.abc import Iterator
 
 from ...core.text import fixed
@@ -62,6 +63,10 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
         if name != "environment.device" and not reworded_only:
             lowered += differences("changed check", {name: terms[0]}, {name: terms[1]})
 
+    expected = [flatten(each.config.get("directions")) for each in (old, new)]
+    lowered += [each for each in differences("changed check", *expected) if each.old]
+    lowered += _wider_tolerances(old, new)
+
     if not (old.blocked or new.blocked):
         by_method, neutral = _changed_methods(old, new)
         lowered, others = lowered + by_method, others + neutral
@@ -88,6 +93,13 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if eased:
         lowered.append(Change(topic="loosened limit", item="threshold", old=old.threshold_rule, new=new.threshold_rule))
     return lowered, others
+
+
+def _wider_tolerances(old: Assessment, new: Assessment) -> Iterator[Change]:
+    before, after = (flatten(each.config.get("models"), "models") for each in (old, new))
+    for change in differences("loosened limit", before, after):
+        if change.item.endswith(".tolerance") and after.get(change.item, 0) > before.get(change.item, math.inf):
+            yield change
 
 
 def _weaker_incumbent(old: Assessment, new: Assessment, rules: Review) -> Iterator[Change]:

@@ -34,6 +34,8 @@ _TOPICS = {
     "windows": "windows",
     "seed": "seed",
     "scores": "models",
+    "models": "models",
+    "directions": "directions",
     "challengers": "models",
     "studies": "models",
 }
@@ -60,11 +62,16 @@ def differences(topic: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> I
 
 
 def model_source(record: Assessment, name: str) -> str:
-    """A supplied model is its column, whatever it is called."""
+    """A supplied model is its column or its file, whatever it is called."""
     scores = flatten(record.config.get("scores"))
     column = scores.get(f"{name}.column", scores.get(name))
-    reverse = ", reversed" if record.is_reversed(name) else ""
-    return name if column is None else f"{name} (column {column}{reverse})"
+    file = record.model_files.get(name)
+    parts = [f"column {column}"] if column is not None and not (file and file.was_run) else []
+    if file:
+        parts.append(f"SHA-256 {file.sha256}" if file.sha256 else file.source.strip("()"))
+    if record.is_reversed(name):
+        parts.append("reversed")
+    return f"{name} ({', '.join(parts)})" if parts else name
 
 
 def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
@@ -81,6 +88,7 @@ def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
             name: ", ".join(f"{key} {value:g}" for key, value in search.parameters.items())
             for name, search in record.tuning.items()
         },
+        "models": {f"the file of {name}": each.sha256 for name, each in record.model_files.items()},
         "weights": {name: each.sha256 for name, each in record.weights.items()},
         "packages": environment.packages
         | {"riskdossier": environment.riskdossier, "Python": environment.python, "Quarto": environment.quarto},
@@ -91,10 +99,17 @@ def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
         },
     }
     for key, value in flatten(record.config).items():
-        if not _under(key, _PLACES) and not (key.startswith("embeddings.") and key.endswith((".weights", ".sha256"))):
+        if not _under(key, _PLACES) and not _is_place(key):
             topic = next((topic for prefix, topic in _TOPICS.items() if _under(key, (prefix,))), "parameters")
             facts.setdefault(topic, {})[key] = value
     return facts
+
+
+def _is_place(key: str) -> bool:
+    """Where a file lay, or how it may be opened. Its digest is compared instead."""
+    endings = {"embeddings": (".weights", ".sha256"), "scores": (".artifact",)}
+    endings["models"] = (".path", ".format", ".allow_pickle")
+    return key.endswith(endings.get(key.partition(".")[0], ()))
 
 
 def _joined(record: Assessment) -> dict[str, str]:

@@ -9,6 +9,7 @@ from . import (
     environment,
     labels,
     later_outcomes,
+    own_models,
     own_suite,
     repeats,
     schema,
@@ -25,7 +26,7 @@ NEED_SOUND_TABLE = (
     score_range, labels, target_exclusion, score_leaks, later_outcomes, time_order, duplicates, repeats, own_suite,
 )  # fmt: skip
 # After the schema gate, in the order of the report.
-GATES = (sources, *NEED_SOUND_TABLE, environment)
+GATES = (sources, own_models, *NEED_SOUND_TABLE, environment)
 RULES = tuple(rule for gate in (schema, *GATES) for rule in gate.RULES)
 
 

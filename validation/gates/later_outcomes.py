@@ -30,7 +30,7 @@ RULES = (LATER,)
 def check(inputs: GateInputs) -> list[Check]:
     data, limits = inputs.dataset, inputs.policy.rules.gates
     features = feature_columns(data)
-    scores: dict[str, Column] = {inputs.config.scores[name].column: each for name, each in data.scores.items()}
+    scores: dict[str, Column] = {inputs.config.supplied[name].column: each for name, each in data.scores.items()}
     found = {
         name: "it equals the positive rate of the rows that share its value"
         for name, values in (features | scores).items()

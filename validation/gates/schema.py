@@ -95,7 +95,7 @@ def check(inputs: GateInputs) -> list[Check]:
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}
-    scores = {inputs.config.scores[name].column: values[judged] for name, values in data.scores.items()}
+    scores = {inputs.config.supplied[name].column: values[judged] for name, values in data.scores.items()}
     filled = pa.Check(lambda column: all(column.iloc[rows].notna().any() for rows in windows.values()), ignore_na=False)
     empty = _failures(
         pa.DataFrameSchema({name: pa.Column(checks=filled, nullable=True) for name in data.features}), data.features

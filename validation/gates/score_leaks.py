@@ -40,7 +40,7 @@ def check(inputs: GateInputs) -> list[Check]:
     parts = {"calibration and holdout": split.judged, "holdout": split.holdout, "calibration": split.calibration}
     perfect, suspect, seen = {}, {}, set()
     for model, score in data.scores.items():
-        column = inputs.config.scores[model].column
+        column = inputs.config.supplied[model].column
         for name, rows in parts.items():
             scored = ~inputs.scales[model].is_special(score[rows])  # rows with no score would blur a perfect one
             values, positive, weight = (each[rows][scored] for each in (score, data.positive, data.weight))

@@ -38,7 +38,7 @@ def check(inputs: GateInputs) -> list[Check]:
         shown = list(dict.fromkeys(_shown(distinct.item(at), counts.item(at), scale.probability) for at in commonest))
         first = inputs.dataset.row[rows][stray].min() + 1
         described.append(f"{name}: {counted(stray.sum(), 'row')}, such as {listed(shown)}, first at data row {first:,}")
-        columns.append(inputs.config.scores[name].column)
+        columns.append(inputs.config.supplied[name].column)
         if stray.mean() > FEW:
             severity = "high"
         elif scale.probability and severity == "low":

@@ -1,5 +1,7 @@
 """Gate: rows that a join could not place, or that have no outcome either way. Without any, it gives no check."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.text import counted, listed, percent
@@ -8,6 +10,7 @@ from ..rule import Rule
 from .inputs import GateInputs
 
 MOST_INDETERMINATE = 0.15
+MOST_LOST_POSITIVES = 0.1
 
 JOINS = Rule(
     "sources.joins",
@@ -16,6 +19,14 @@ JOINS = Rule(
     "Find out whether the sources cover different rows, or write a key differently. A positive that finds no row is "
     "not counted.",
     "medium",
+    "warning",
+)
+POSITIVES = Rule(
+    "sources.positives",
+    "A list of positives holds only positives",
+    "A list of positives may hold cleared cases too",
+    "If that column says which cases were confirmed, name it as `data.target`.",
+    "high",
     "warning",
 )
 INDETERMINATE = Rule(
@@ -27,7 +38,7 @@ INDETERMINATE = Rule(
     "medium",
     "warning",
 )
-RULES = (JOINS, INDETERMINATE)
+RULES = (JOINS, POSITIVES, INDETERMINATE)
 
 
 def check(inputs: GateInputs) -> list[Check]:
@@ -35,14 +46,20 @@ def check(inputs: GateInputs) -> list[Check]:
 
 
 def _joins(inputs: GateInputs) -> list[Check]:
-    found, keys = [], []
+    found, keys, rule = [], [], JOINS
     for join in inputs.dataset.joins:
         if join.unmatched_rows:
             found.append(f"{join.unmatched_rows:,} of the {join.rows:,} in {join.source} are not in the table")
+            if join.absent == "negative" and join.unmatched_rows > MOST_LOST_POSITIVES * join.rows:
+                rule = replace(JOINS, severity="high")
         if join.unlisted_rows and join.absent == "blank":
             found.append(f"{counted(join.unlisted_rows, 'row')} of the table are not in {join.source}")
         keys += join.key
-    return [JOINS.judge(False, listed(found), "none", dict.fromkeys(keys))] if found else []
+    checks = [rule.judge(False, listed(found), "none", dict.fromkeys(keys))] if found else []
+    if flags := {name: join.source for join in inputs.dataset.joins for name in join.flags}:
+        observed = listed([f"{source} has both yes and no in {name}" for name, source in flags.items()])
+        checks.append(POSITIVES.judge(False, f"{observed}, and all its rows count as positives", "", flags))
+    return checks
 
 
 def _indeterminate(inputs: GateInputs) -> list[Check]:

@@ -75,11 +75,11 @@ def _training_ends(inputs: GateInputs) -> list[Check]:
     holdout_start, limit = float(time[split.holdout.start]), f"a gap of {config.data.label_delay or 'any length'}"
     ends = inputs.trained_until
     late = [name for name, end in ends.items() if end >= holdout_start - data.label_delay]
-    unknown = [name for name in config.scores if name not in ends]
+    unknown = [name for name in config.supplied if name not in ends]
     if late:
-        observed = listed([f"{name} was trained until {config.scores[name].trained_until}" for name in late])
+        observed = listed([f"{name} was trained until {config.supplied[name].trained_until}" for name in late])
         observed += f", and the holdout starts at {moment(holdout_start, data.clock)}"
-        delay = SUPPLIED_DELAY.judge(False, observed, limit, [config.scores[name].column for name in late])
+        delay = SUPPLIED_DELAY.judge(False, observed, limit, [config.supplied[name].column for name in late])
     elif holdout_start - float(time[split.calibration.stop - 1]) < data.label_delay:
         delay = DELAY.judge(False, "the calibration window ends within the delay", limit)
     elif unknown:
@@ -99,9 +99,9 @@ def _training_ends(inputs: GateInputs) -> list[Check]:
         return [delay, CALIBRATION.skip(f"no `trained_until` is given for {listed(unknown)}")]
     observed = f"as the author states for {listed(list(ends))}"
     if inside:
-        observed = listed([f"{name} was trained until {config.scores[name].trained_until}" for name in inside])
+        observed = listed([f"{name} was trained until {config.supplied[name].trained_until}" for name in inside])
         observed += f", and calibration starts at {moment(float(time[split.calibration.start]), data.clock)}"
-    return [delay, CALIBRATION.judge(not inside, observed, "", [config.scores[name].column for name in inside])]
+    return [delay, CALIBRATION.judge(not inside, observed, "", [config.supplied[name].column for name in inside])]
 
 
 def _in_order(rule: Rule, time: np.ndarray, parts: Sequence[slice]) -> Check:

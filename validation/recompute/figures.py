@@ -51,6 +51,9 @@ def recompute_figures(
         found = record.weights.get(family)
         result.compare(f"weights.{family}.kind", found and found.kind, kind, "in the config")
 
+    with_files = [name for name in config.supplied if name in config.models or config.scores[name].artifact]
+    result.compare("model_files", sorted(record.model_files), sorted(with_files), "in the config")
+
     stored = {}
     for analysis in (each for each in ANALYSES if each.id in claimed):
         with suppress(Unavailable):
@@ -89,6 +92,7 @@ def _plan(record: Record, config: Config, diagnostics: Diagnostics) -> Evaluatio
         features=[feature.name for feature in record.data.features if feature.kind != "left out"],
         checkpoints=record.weights,
         tuning=record.tuning,
+        model_files=record.model_files,
     )
 
 

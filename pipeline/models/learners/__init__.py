@@ -54,6 +54,10 @@ class Learner(Protocol):
 
     def load(self, model: bytes, device: str, threads: int) -> Predict: ...
 
+    def explainer(self, model: bytes, threads: int) -> Predict:
+        """SHAP values `(rows, columns)`. Only tree learners have this."""
+        ...
+
 
 def learner(name: str) -> Learner:
     return cast(Learner, importlib.import_module(f".{name}", __package__))

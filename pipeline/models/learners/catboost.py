@@ -58,3 +58,10 @@ def load(model: bytes, device: str, threads: int) -> Predict:
 
     loaded = catboost.CatBoost().load_model(blob=model)
     return lambda features: np.asarray(loaded.predict(features, prediction_type="RawFormulaVal", thread_count=threads))
+
+
+def explainer(model: bytes, threads: int) -> Predict:
+    import catboost
+
+    explain: Any = catboost.CatBoost().load_model(blob=model).get_feature_importance
+    return lambda features: explain(catboost.Pool(features), type="ShapValues", thread_count=threads)[:, :-1]

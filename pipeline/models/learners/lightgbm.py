@@ -42,3 +42,10 @@ def load(model: bytes, device: str, threads: int) -> Predict:
 
     booster = lightgbm.Booster(model_str=model.decode())
     return lambda features: np.asarray(booster.predict(features, raw_score=True, num_threads=threads))
+
+
+def explainer(model: bytes, threads: int) -> Predict:
+    import lightgbm
+
+    booster = lightgbm.Booster(model_str=model.decode())
+    return lambda features: np.asarray(booster.predict(features, pred_contrib=True, num_threads=threads))[:, :-1]

@@ -99,3 +99,12 @@ def load(model: bytes, device: str, threads: int) -> Predict:
     booster.set_param({"device": device, "nthread": threads})
     columns = json.loads(booster.attr("columns") or "null") or slice(None)
     return lambda features: on_host(booster.inplace_predict(features[:, columns], predict_type="margin"))
+
+
+def explainer(model: bytes, threads: int) -> Predict:
+    """For a joined model, which reads all columns."""
+    import xgboost
+
+    booster = xgboost.Booster(model_file=bytearray(model))
+    booster.set_param({"device": "cpu", "nthread": threads})
+    return lambda features: booster.predict(xgboost.DMatrix(features), pred_contribs=True)[:, :-1]

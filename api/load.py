@@ -1,0 +1,82 @@
+"""`load`: a dossier's model as an object, for serving."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..tables.given import arrow_table
+from .steps.saved_models import SavedModels, Weights, open_models
+
+
+class Model:
+    """Each method takes a pandas, Polars or Arrow table, one row as a mapping, or a list of those."""
+
+    classes_ = np.array([0, 1])
+
+    def __init__(self, saved: SavedModels, name: str) -> None:
+        self._model = saved.load(name)
+        self._gives_probabilities = saved.record.models[name].holdout.brier is not None
+        self.name, self.label = name, saved.record.model.label
+        self.features = [each.column for each in self._model.inputs]
+        self.threshold = saved.record.own_threshold(name)
+        self.dossier_digest = saved.verification.dossier_digest
+        self.approved = saved.caution(name) is None
+        """On the day that it was loaded."""
+
+    def __repr__(self) -> str:
+        return f"<{self.name} of {self.label}, {'approved' if self.approved else 'not approved'}>"
+
+    def score(self, rows: Any) -> np.ndarray:
+        """On the model's own scale, as `threshold` is."""
+        return self._scores(rows)[0]
+
+    def predict(self, rows: Any) -> np.ndarray:
+        """1 where a row alerts at the frozen threshold."""
+        return self._model.alerts(self._scores(rows)[1]).astype(int)
+
+    def predict_proba(self, rows: Any) -> np.ndarray:
+        """`(rows, 2)`. The second column is the probability of the event."""
+        if not self._gives_probabilities:
+            raise InputError(
+                f"The scores of '{self.name}' are no probabilities. Use `score`, or load '{self.name}:calibrated'."
+            )
+        event = self._scores(rows)[1]
+        return np.column_stack([1 - event, event])
+
+    def _scores(self, rows: Any) -> tuple[np.ndarray, np.ndarray]:
+        if not len(frame := _as_frame(rows)):
+            return np.empty(0), np.empty(0)
+        return self._model.finite_scores(frame, lambda row: f"Row {row + 1:,}")
+
+
+def _as_frame(rows: Any) -> pd.DataFrame:
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if isinstance(rows, Mapping | pd.Series):
+        return pd.DataFrame([dict(rows)])
+    if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
+        return pd.DataFrame(rows)
+    if hasattr(type(rows), "__arrow_c_stream__"):
+        return arrow_table(rows).to_pandas()
+    raise InputError(f"Features are matched by name, and a {type(rows).__name__} has none. Give a table, or mappings.")
+
+
+def load(
+    path: Path | str,
+    *,
+    model: str | None = None,
+    trust: Path | str | None = None,
+    weights: Weights = (),
+    allow_pickle: bool = False,
+) -> Model:
+    """Verify a dossier, and load the model under review, or the one named. One that is not approved logs a warning."""
+    saved = open_models(path, trust, weights, allow_pickle)
+    loaded = Model(saved, model or saved.under_review)
+    if caution := saved.caution(loaded.name):
+        logging.getLogger("riskdossier").warning(caution)
+    return loaded

@@ -1,0 +1,100 @@
+"""A saved model as production meets it: the columns that it reads, its score on its own scale, and its alert."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import InputError
+from ...tables.domain import Domain
+from ...tables.frames import FrameReader
+from ...tables.model_inputs import ModelInput
+from ...tables.schema import NotFinite
+from .artifact import ModelArtifact
+from .derived import ElapsedTime
+from .learner_scorer import LearnerScorer
+from .own_scorer import OwnScorer
+from .scorers import SuppliedScorer
+
+
+@dataclass(frozen=True)
+class ModelInUse:
+    artifact: ModelArtifact
+    domain: Domain | None
+    """None where the dossier does not hold it."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.artifact.scorer, SuppliedScorer):
+            raise InputError(
+                f"'{self.artifact.key}' came as a column of scores, so the dossier has no model to run. Name its file "
+                "under `models`, and validate it again."
+            )
+
+    @cached_property
+    def inputs(self) -> list[ModelInput]:
+        scorer = self.artifact.scorer
+        if isinstance(scorer, OwnScorer):
+            return scorer.model.inputs
+        columns = {name: known is None for name, known in self.artifact.schema.columns.items()}
+        for derived in scorer.derived if isinstance(scorer, LearnerScorer) else ():
+            columns |= dict.fromkeys(derived.columns, False) if isinstance(derived, ElapsedTime) else {}
+        return [ModelInput(name, "number" if number else "text", None, name) for name, number in columns.items()]
+
+    def scores(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's score as the model gives it, and as it was judged: higher where the event is likelier."""
+        scorer, score_map = self.artifact.scorer, self.artifact.score_map
+        if isinstance(scorer, OwnScorer) and not score_map.calibration:
+            output = scorer.model.output(frame)
+            return output, scorer.scale.judged(output)
+        judged = self.artifact.score(frame)
+        return judged, judged
+
+    def finite_scores(self, frame: pd.DataFrame, place: Callable[[int], str]) -> tuple[np.ndarray, np.ndarray]:
+        """A row with no score would pass as one with no alert. `place` names a row."""
+        try:
+            own, judged = self.scores(frame)
+        except NotFinite as error:
+            raise InputError(
+                f"{place(error.row)}: '{error.column}' is infinite, or beyond 3e38. Make it blank."
+            ) from None
+        if not (finite := np.isfinite(own)).all():
+            raise InputError(f"{place(int(finite.argmin()))}: the model gives this row no score. Check its values.")
+        return own, judged
+
+    def alerts(self, judged: np.ndarray) -> np.ndarray:
+        return judged >= self.artifact.operating_point.threshold
+
+    def alerts_on_own_scale(self, scores: np.ndarray) -> np.ndarray:
+        scorer = self.artifact.scorer
+        if isinstance(scorer, OwnScorer) and not self.artifact.score_map.calibration:
+            scores = scorer.scale.judged(scores)
+        return self.alerts(scores)
+
+    @property
+    def explains(self) -> bool:
+        return isinstance(self.artifact.scorer, LearnerScorer | OwnScorer) and self.artifact.scorer.explains
+
+    def reasons(self, frame: pd.DataFrame, count: int) -> np.ndarray:
+        """`(rows, count)`: the inputs whose SHAP values raise each row's risk most, and None when no more do."""
+        assert isinstance(self.artifact.scorer, LearnerScorer | OwnScorer)
+        found = self.artifact.scorer.contributions(frame)
+        values = np.column_stack([*found.values(), np.zeros((len(frame), count))])
+        order = np.argsort(-values, axis=1, kind="stable")[:, :count]
+        names = np.array([*found, *[None] * count], object)[order]
+        return np.where(np.take_along_axis(values, order, 1) > 0, names, np.array(None))
+
+    def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
+        """For each text feature, the rows whose category has no code of its own."""
+        if isinstance(self.artifact.scorer, OwnScorer):
+            stated = {
+                each.column: int((each.positions(pd.Categorical(frame[each.column])) == -2).sum())
+                for each in self.inputs
+                if each.categories is not None
+            }
+            return stated | (self.domain.unseen(frame) if self.domain else {})
+        schema = self.artifact.schema
+        reader = FrameReader(frame, schema.read)
+        text = {name: known for name, known in schema.columns.items() if known is not None}
+        return {name: int((schema.codes(reader, name) == len(known)).sum()) for name, known in text.items()}

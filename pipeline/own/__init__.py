@@ -1,0 +1,1 @@
+"""The user's own models: one module for each library's files."""

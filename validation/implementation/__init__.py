@@ -1,0 +1,1 @@
+"""Implementation testing: production's scores against the validated model's, row by row."""
