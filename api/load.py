@@ -58,12 +58,17 @@ def _as_frame(rows: Any) -> pd.DataFrame:
     if isinstance(rows, pd.DataFrame):
         return rows
     if isinstance(rows, Mapping | pd.Series):
-        return pd.DataFrame([dict(rows)])
+        return pd.DataFrame({name: _one_cell(value) for name, value in rows.items()}, copy=False)
     if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
         return pd.DataFrame(rows)
     if hasattr(type(rows), "__arrow_c_stream__"):
         return arrow_table(rows).to_pandas()
     raise InputError(f"Features are matched by name, and a {type(rows).__name__} has none. Give a table, or mappings.")
+
+
+def _one_cell(value: Any) -> Any:
+    """pandas takes longer to infer a type than the model takes to score a row."""
+    return np.array([value]) if isinstance(value, float | int) else [value]
 
 
 def load(

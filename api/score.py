@@ -185,5 +185,5 @@ def _write_scores(
 def _reasons(model: ModelInUse, batch: ScoredBatch, count: int) -> dict[str, Any]:
     names = np.full((len(batch.alert), count), None, object)
     if count and batch.alert.any():
-        names[batch.alert] = model.reasons(batch.frame[batch.alert], count)
+        names[batch.alert] = model.reasons(batch.frame.loc[batch.alert], count)
     return {f"reason_{at}": pa.array(each, pa.string()) for at, each in enumerate(names.T, 1)}

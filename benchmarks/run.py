@@ -11,10 +11,11 @@ from statistics import fmean
 import embeddings
 import evaluation
 import scale
+import scoring
 import training
 from measure import FIGURES, Setting, measure
 
-CASES = embeddings.CASES | training.CASES | evaluation.CASES | scale.CASES
+CASES = embeddings.CASES | training.CASES | evaluation.CASES | scale.CASES | scoring.CASES
 
 
 def compare(name: str, seeds: list[int], device: str) -> None:

@@ -110,7 +110,7 @@ class Dataset:
     def given_to(self, model: str, rows: slice, raw_rows: pd.DataFrame) -> pd.DataFrame:
         """The user's own model reads its own columns of these rows, and any other reads `raw_rows`."""
         own = self.model_rows.get(model)
-        return own.frame[rows].reset_index(drop=True) if own else raw_rows
+        return own.frame.iloc[rows].reset_index(drop=True) if own else raw_rows
 
     def raw_rows(self, rows: slice, score_columns: Mapping[str, str]) -> pd.DataFrame:
         """Rows as a model is given them: features, time and supplied scores under their columns' names. No label."""

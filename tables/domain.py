@@ -23,7 +23,7 @@ class Domain:
         for name, column in frame.items():
             if column.dtype.kind == "f" and len(known := _narrow(column.to_numpy()[np.isfinite(column.to_numpy())])):
                 ranges[str(name)] = [float(known.min()), float(known.max())]
-        seen = {name: sorted(set(_words(frame[name]))) for name in text}
+        seen = {name: sorted(set(_words(frame, name))) for name in text}
         return cls(ranges, {name: each for name, each in seen.items() if len(each) <= MAX_CATEGORIES})
 
     def out_of_range(self, frame: pd.DataFrame) -> dict[str, int]:
@@ -32,11 +32,11 @@ class Domain:
         return {name: int(rows.sum()) for name, rows in outside.items()}
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
-        return {name: int((~_words(frame[name]).isin(seen)).sum()) for name, seen in self.categories.items()}
+        return {name: int((~_words(frame, name).isin(seen)).sum()) for name, seen in self.categories.items()}
 
 
-def _words(column: pd.Series) -> pd.Series:
-    return pd.Series(as_text(pd.Categorical(column.dropna())), dtype=object)
+def _words(frame: pd.DataFrame, name: str) -> pd.Series:
+    return pd.Series(as_text(pd.Categorical(frame[name].dropna())), dtype=object)
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:

@@ -7,11 +7,13 @@ import sys
 import typing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import riskdossier
-from riskdossier.core.config import Config, EmbeddingConfig, ScoreConfig
+from riskdossier.core.config import Config, EmbeddingConfig
 from riskdossier.core.data_config import SqlConfig
+from riskdossier.core.model_config import OwnModelConfig, ScoreConfig
 from riskdossier.core.settings import Settings
 from riskdossier.validation.policy import policy_from
 from riskdossier.validation.rule import Rule
@@ -42,6 +44,8 @@ def test_a_page_runs_from_top_to_bottom(page, tmp_path):
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, text + done.stdout + done.stderr
         jira.shutdown()
+    if page.name == "own-models.md":
+        assert len(pd.read_parquet(tmp_path / "scored.parquet").dropna(subset="reason_1")) > 0
     if page.name == "approval.md":
         assert (
             len(jira.files) == 7 and "a change of candidate" in done.stdout and (tmp_path / "changes/diff.pdf").exists()
@@ -56,6 +60,8 @@ def keys(kind, prefix=""):
             yield from keys(SqlConfig, f"{prefix}sql.")
         elif name == "scores":
             yield from (key for key in (name, *keys(ScoreConfig, "scores.*.")) if key != "scores.*.column")
+        elif name == "models":
+            yield from (name, *keys(OwnModelConfig, "models.*."))
         elif EmbeddingConfig in typing.get_args(field.annotation):
             yield from keys(EmbeddingConfig, f"{name}.*.")
         else:

@@ -57,10 +57,10 @@ def freeze_models(inputs: RunInputs, trained: Mapping[str, TrainedModel], candid
 
 def _domains(inputs: RunInputs) -> dict[str, Domain]:
     earlier = slice(inputs.split.calibration.stop)
-    domains = {TABLE: Domain.fit(inputs.dataset.features[earlier], [])} if inputs.config.train else {}
+    domains = {TABLE: Domain.fit(inputs.dataset.features.iloc[earlier], [])} if inputs.config.train else {}
     for name, rows in inputs.dataset.model_rows.items():
         unstated = [each.column for each in rows.inputs if each.kind == "text" and each.categories is None]
-        domains[name] = Domain.fit(rows.frame[earlier], unstated)
+        domains[name] = Domain.fit(rows.frame.iloc[earlier], unstated)
     return domains
 
 

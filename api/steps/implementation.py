@@ -112,7 +112,7 @@ class ImplementationTest:
         data, inputs = self.config.data, [each.column for each in self.model.inputs]
         private = set(map(name_key, [*data.entities, data.id or ""]))
         for name in inputs:
-            yield from groups_of("feature", name, sample[name], private=name_key(name) in private)
+            yield from groups_of("feature", name, sample.loc[:, name], private=name_key(name) in private)
         reader = FrameReader(sample, self.model.artifact.schema.read)
         for name in (name for name in data.segments if name in self.context_columns and reader.has(name)):
             with suppress(InputError):  # the test's result never depends on this column
@@ -128,10 +128,10 @@ class ImplementationTest:
         yield from worst_period("position in the file", sample.index.to_numpy(np.float64), "file order", rows)
 
     def _causes(self) -> list[Cause]:
-        sample = self.differing.rows[np.isfinite(self.differing.rows[THEIRS].to_numpy())][:TRIED_ROWS]
+        sample = self.differing.rows.loc[np.isfinite(self.differing.rows[THEIRS].to_numpy())].iloc[:TRIED_ROWS]
         if not len(sample):
             return []
-        frame = sample[[each.column for each in self.model.inputs]]
+        frame = sample.loc[:, [each.column for each in self.model.inputs]]
         ours, theirs = sample[OURS].to_numpy(), sample[THEIRS].to_numpy()
         return find_causes(frame, ours, theirs, lambda rows: self.model.scores(rows)[0], dict(self._others(sample)))
 

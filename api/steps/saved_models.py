@@ -78,7 +78,7 @@ def _checkpoints(record: Record, weights: Weights) -> dict[Family, Checkpoint]:
     found = {}
     for path in [weights] if isinstance(weights, str | Path) else weights:
         digest = file_digest(Path(path), "checkpoint")
-        families = [
+        families: list[Family] = [
             family for family in FAMILIES if family in record.weights and record.weights[family].sha256 == digest
         ]
         if not families:

@@ -70,7 +70,7 @@ def scored_batches(model: ModelInUse, batches: Batches, counts: Counts, progress
         frame = read_inputs(batch.cells, model.inputs)
         size, parts = SLOW_ROWS if model.artifact.runs_foundation_model else len(frame), []
         for start in range(0, len(frame), size):
-            parts.append(_scores(model, batch, frame[start : start + size], start))
+            parts.append(_scores(model, batch, frame.iloc[start : start + size], start))
             within = min((start + size) / len(frame), 1)
             progress(STAGE, int(STEPS * (done + (batch.done - done) * within)), STEPS)
         score, judged = np.hstack(parts)

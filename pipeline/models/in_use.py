@@ -37,10 +37,11 @@ class ModelInUse:
         scorer = self.artifact.scorer
         if isinstance(scorer, OwnScorer):
             return scorer.model.inputs
-        columns = {name: known is None for name, known in self.artifact.schema.columns.items()}
-        for derived in scorer.derived if isinstance(scorer, LearnerScorer) else ():
-            columns |= dict.fromkeys(derived.columns, False) if isinstance(derived, ElapsedTime) else {}
-        return [ModelInput(name, "number" if number else "text", None, name) for name, number in columns.items()]
+        features = self.artifact.schema.columns
+        derived = scorer.derived if isinstance(scorer, LearnerScorer) else ()
+        times = [name for each in derived if isinstance(each, ElapsedTime) for name in each.columns]
+        numbers = [name for name, categories in features.items() if categories is None]
+        return [ModelInput(name, "number" if name in numbers else "text", None, name) for name in (*features, *times)]
 
     def scores(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's score as the model gives it, and as it was judged: higher where the event is likelier."""
@@ -80,10 +81,10 @@ class ModelInUse:
         """`(rows, count)`: the inputs whose SHAP values raise each row's risk most, and None when no more do."""
         assert isinstance(self.artifact.scorer, LearnerScorer | OwnScorer)
         found = self.artifact.scorer.contributions(frame)
-        values = np.column_stack([*found.values(), np.zeros((len(frame), count))])
-        order = np.argsort(-values, axis=1, kind="stable")[:, :count]
-        names = np.array([*found, *[None] * count], object)[order]
-        return np.where(np.take_along_axis(values, order, 1) > 0, names, np.array(None))
+        # Nameless zeros come first, so they rank above every input that adds nothing.
+        values: np.ndarray = np.column_stack([np.zeros((len(frame), count)), *found.values()])
+        names: list[str | None] = [None] * count + list(found)
+        return np.array(names, object)[np.argsort(-values, axis=1, kind="stable")[:, :count]]
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         """For each text feature, the rows whose category has no code of its own."""

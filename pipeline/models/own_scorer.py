@@ -32,7 +32,7 @@ class OwnScorer:
         found = {}
         for name in (each.column for each in self.model.inputs):
             shuffled = frame.copy(deep=False)
-            shuffled[name] = frame[name].array[order]
+            shuffled[name] = frame.loc[:, name].array[order]
             found[name] = self.score(shuffled)
         return found
 

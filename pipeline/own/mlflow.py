@@ -75,7 +75,9 @@ def _python_function(archive: zipfile.ZipFile, types: dict[str, str]) -> Runnabl
 
     def predict(frame: pd.DataFrame) -> np.ndarray:
         cast = {name: TYPES[kind] for name, kind in types.items() if kind in TYPES}
-        for name in (name for name, kind in cast.items() if kind is not np.float32 and (frame[name] % 1 != 0).any()):
+        for name in (
+            name for name, kind in cast.items() if kind is not np.float32 and (frame[name].to_numpy() % 1 != 0).any()
+        ):
             raise InputError(f"it takes only whole numbers for '{name}', and no blank.")
         return np.asarray(model.predict(frame.astype(cast)))
 

@@ -49,7 +49,7 @@ def load(content: bytes) -> Runnable:
         return output
 
     def predict(frame: pd.DataFrame) -> np.ndarray:
-        parts = [frame[at : at + 1] for at in range(len(frame))] if one_by_one else [frame]
+        parts = [frame.iloc[at : at + 1] for at in range(len(frame))] if one_by_one else [frame]
         return np.concatenate([run(part) for part in parts])
 
     return Runnable("onnxruntime", inputs, predict, classes)

@@ -38,7 +38,9 @@ class BoundModel:
     def _in_chunks(self, frame: pd.DataFrame, work: Callable[[pd.DataFrame], np.ndarray], doing: str) -> np.ndarray:
         parts = []
         for start in range(0, len(frame), CHUNK_ROWS):
-            reader = FrameReader(frame[start : start + CHUNK_ROWS] if len(frame) > CHUNK_ROWS else frame, self.read)
+            reader = FrameReader(
+                frame.iloc[start : start + CHUNK_ROWS] if len(frame) > CHUNK_ROWS else frame, self.read
+            )
             given = pd.DataFrame({each.name: _as_taken(each, reader.model_input(each)) for each in self.inputs})
             with blamed_on(f"The model '{self.name}'", doing):
                 parts.append(work(given))

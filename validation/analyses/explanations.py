@@ -49,7 +49,7 @@ def compute(inputs: AnalysisInputs) -> Explanations | None:
         (Importance(name=name, mean_absolute=float(np.abs(each).mean())) for name, each in shap.items()),
         key=lambda each: -each.mean_absolute,
     )
-    features = run.features_of(key)[: run.split.calibration.stop]
+    features = run.features_of(key).iloc[: run.split.calibration.stop]
     expected = expected_directions(config, list(map(str, features)))
     ranked = [each.name for each in importance or inputs.result(drivers.ANALYSIS)]
     private = set(map(name_key, [*config.data.entities, config.data.id or ""]))
@@ -59,7 +59,7 @@ def compute(inputs: AnalysisInputs) -> Explanations | None:
         return score_map.linear(rescore(frame, STAGE)).astype(np.float64)
 
     effects = (
-        _effect(name, features[name], sample, score, expected.get(name))
+        _effect(name, features.loc[:, name], sample, score, expected.get(name))
         for name in dict.fromkeys([*top[: SLOW_TOP_FEATURES if slow else TOP_FEATURES], *expected])
     )
     return Explanations(
@@ -100,7 +100,7 @@ def _effect(
 def _grid(earlier: pd.Series, levels: np.ndarray) -> list:
     if isinstance(earlier.dtype, pd.CategoricalDtype):
         rows = earlier.value_counts()
-        return list(map(str, rows[rows >= CATEGORY_ROWS].index[:MAX_CATEGORIES]))
+        return [str(name) for name, count in rows.items() if count >= CATEGORY_ROWS][:MAX_CATEGORIES]
     return round_quantiles(earlier.to_numpy(), levels).tolist() if earlier.dtype.kind == "f" else []
 
 

@@ -45,7 +45,7 @@ def compute(inputs: AnalysisInputs) -> list[Probe]:
         if isinstance(values, np.ndarray) and values.dtype.kind == "f" and (scale := noise_scale(values)):
             noise = (np.float64(NOISE * scale) * normal[:, at]).astype(np.float32)
             # The user's own model may refuse a fraction where it had whole numbers, or a value beyond any it saw.
-            noisy[name] = _like(values, holdout[name], noise) if own else holdout[name] + noise
+            noisy[name] = _like(values, holdout.loc[:, name], noise) if own else holdout[name] + noise
             any_noise = True
     disturbed = {f"noise of {NOISE:.0%} of each measurement's spread": noisy} if any_noise else {}
     outputs = {name: rescore(frame, STAGE) for name, frame in disturbed.items()}

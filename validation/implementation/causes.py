@@ -51,7 +51,7 @@ def find_causes(
     tried = [(fault, gives_theirs(scores)) for fault, scores in _of_the_score(ours, theirs, other_models)]
     if not any(explained.all() for _, explained in tried):
         screen, faults = slice(SCREEN_ROWS), list(_of_the_inputs(frame))
-        hits = [gives_theirs(each, screen).sum() for each in _scores_under(faults, frame[screen], score)]
+        hits = [gives_theirs(each, screen).sum() for each in _scores_under(faults, frame.iloc[screen], score)]
         likely = [faults[at] for at in np.argsort(np.negative(hits), kind="stable")[:MOST_CONFIRMED] if hits[at]]
         tried += zip(likely, map(gives_theirs, _scores_under(likely, frame, score)), strict=True)
     causes, left = [], np.ones(len(frame), bool)
@@ -85,7 +85,7 @@ def _of_the_score(
 def _of_the_inputs(frame: pd.DataFrame) -> Iterator[Fault]:
     numbers = [str(name) for name, kind in frame.dtypes.items() if kind.kind == "f"]
     text = [str(name) for name, kind in frame.dtypes.items() if kind.kind == "O"]
-    with_blanks = [name for name in numbers if frame[name].isna().any()]
+    with_blanks = [name for name in numbers if np.isnan(frame[name].to_numpy()).any()]
 
     def filled(names: list[str], value: float, rows: pd.DataFrame) -> dict[str, Any]:
         return {name: rows[name].fillna(value) for name in names}
