@@ -50,12 +50,22 @@ LABEL_INCHES = 2.1
 
 
 def canvas(
-    height: float, *, left: float = 0.7, right: float = 0.3, bottom: float = 0.5, top: float = 0.12, **grid: Any
+    height: float,
+    *,
+    left: float = 0.7,
+    right: float = 0.3,
+    bottom: float = 0.5,
+    top: float = 0.12,
+    gaps: tuple[float, float] = (0.3, 0.15),
+    **grid: Any,
 ) -> tuple[Figure, Any]:
-    """Margins are in inches. Setting them spares matplotlib a trial drawing."""
+    """Margins are in inches. Setting them spares matplotlib a trial drawing.
+
+    `gaps` part the columns and the rows of a grid, as shares of a panel.
+    """
     figure = Figure((WIDTH, height))
     margins = {"left": left / WIDTH, "right": 1 - right / WIDTH, "bottom": bottom / height, "top": 1 - top / height}
-    return figure, figure.subplots(gridspec_kw=margins | {"wspace": 0.3, "hspace": 0.15}, **grid)
+    return figure, figure.subplots(gridspec_kw=margins | {"wspace": gaps[0], "hspace": gaps[1]}, **grid)
 
 
 def _inches(text: str) -> float:

@@ -30,14 +30,16 @@ def effects(record: Record, shown: Sequence[Effect]) -> Figure:
     """All panels share one scale, so a small effect looks small."""
     assert record.explanations
     rows = -(-len(shown) // COLUMNS)
-    figure, grid = canvas(0.1 + 1.9 * rows, top=0.3, bottom=0.6, nrows=rows, ncols=COLUMNS, sharey=True, squeeze=False)
-    grid[0, 0].get_gridspec().update(wspace=0.12, hspace=0.85)
+    figure, grid = canvas(
+        0.1 + 1.9 * rows, top=0.35, bottom=0.6, gaps=(0.12, 0.8), nrows=rows, ncols=COLUMNS, sharey=True, squeeze=False
+    )
     for axes in grid.flat[len(shown) :]:
         axes.set_visible(False)
     for axes, effect in zip(grid.flat, shown, strict=False):
         places = np.arange(len(effect.values))
         axes.axhline(0, **REFERENCE)
-        axes.set_title(label(effect.feature, 1.7))
+        expected = f"\nexpected: {effect.reversal.expected}" if effect.reversal else ""
+        axes.set_title(label(effect.feature, 1.7) + expected, size=8.5, pad=3)
         if isinstance(effect.values[0], str):
             axes.bar(places, effect.effects, 0.55, color="0.45")
             names = [label(visible(each), 0.6) for each in effect.values]
@@ -48,8 +50,6 @@ def effects(record: Record, shown: Sequence[Effect]) -> Figure:
         names = [f"{effect.values[at]:,g}" for at in ticks]
         turned = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names)) > 5 else {}
         axes.set_xticks(ticks, names, size=7.5, **turned)
-        if effect.reversal:
-            axes.set_xlabel(f"expected: {effect.reversal.expected}", size=7.5, labelpad=1)
     for axes in grid[:, 0]:
         axes.set_ylabel("Change in log-odds" if record.explanations.in_log_odds else "Change in score")
     return figure
