@@ -1,5 +1,6 @@
 """A table's columns as numbers, categories or hashed ids, whatever type the file stored them as."""
 
+import unicodedata
 from dataclasses import replace
 from functools import cached_property
 
@@ -196,6 +197,9 @@ class Cells:
             if (np.nan_to_num(values) % 1 == 0).all() and not self.settings.blanks:
                 return pa.chunked_array([pa.array(values, from_pandas=True).cast(pa.int64())])
         text = self.text(name)
+        if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():  # an accent can be stored in two ways
+            composed = [each and unicodedata.normalize("NFC", each) for each in text.to_pylist()]
+            text = pa.chunked_array([composed], pa.string())
         if pc.any(pc.match_substring_regex(text, r"[.#:]")).as_py():
             self._refuse_errors(name, text, np.arange(len(text)))
             rounded = pc.fill_null(pc.match_substring_regex(text, r"^\d[.,]\d+E\+\d\d$"), False)

@@ -16,6 +16,8 @@ import pytest
 
 from reading import CSV, TABLE, assert_like_the_clean_file, csv, read
 from riskdossier import InputError
+from riskdossier.core.data_config import ReadConfig
+from riskdossier.tables.formats.sas import read_sas
 from support import program
 
 MOSTLY = TABLE.index % 10 < 8
@@ -56,6 +58,18 @@ def test_a_sas_data_set(tmp_path):
     assert_like_the_clean_file(tmp_path, read(tmp_path, None, "t.sas7bdat"))
     with pytest.raises(InputError, match="cannot be read as a SAS data set"):
         read(tmp_path, (tmp_path / "t.sas7bdat").read_bytes()[:-3000], "short.sas7bdat")
+
+
+@pytest.mark.parametrize(("shown_as", "step"), [("DATE9", "1D"), ("MONYY7", "1D"), ("YYMMN6", "1D"), ("DTDATE9", "1s")])
+def test_sas_dates_in_any_format(tmp_path, shown_as, step):
+    import pyreadstat
+
+    days = TABLE.time.dt.floor("D")
+    table = pd.DataFrame({"time": (days - pd.Timestamp("1960-01-01")) / pd.Timedelta(step)})
+    pyreadstat.write_dta(table, tmp_path / "t.dta", variable_format={"time": shown_as})
+    subprocess.run([program("readstat"), "t.dta", "t.sas7bdat"], cwd=tmp_path, check=True, capture_output=True)
+    found = read_sas("t", (tmp_path / "t.sas7bdat").read_bytes(), ReadConfig()).table["time"]
+    assert pd.to_datetime(found.to_pandas()).tolist() == days.tolist()
 
 
 def database():

@@ -70,6 +70,12 @@ def test_unmatched_rows_are_counted_on_each_side(tmp_path):
     assert riskdossier.verify(outcome.path, recompute=True) and riskdossier.reproduce(outcome.path)
 
 
+def test_an_accent_in_a_key_matches_in_either_unicode_form(tmp_path):
+    scores = joined(tmp_path, "scores.csv", TABLE[["old", "new"]].assign(id="e\u0301" + TABLE.id))
+    record, _ = gather(config(tmp_path, TABLE.drop(columns=["old", "new"]).assign(id="é" + TABLE.id), join=scores))
+    assert record.data.joins[0].unmatched_rows == 0
+
+
 def test_a_list_of_positives_with_cleared_cases_or_lost_keys_is_rated_high(tmp_path):
     cases = TABLE[(TABLE.fraud == 1) | (TABLE.index % 30 == 0)]
     cases = cases.assign(id=cases.id.mask(cases.index % 4 == 0, "L" + cases.id), confirmed=cases.fraud)

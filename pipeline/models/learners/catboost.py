@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -63,5 +63,6 @@ def load(model: bytes, device: str, threads: int) -> Predict:
 def explainer(model: bytes, threads: int) -> Predict:
     import catboost
 
-    explain: Any = catboost.CatBoost().load_model(blob=model).get_feature_importance
-    return lambda features: explain(catboost.Pool(features), type="ShapValues", thread_count=threads)[:, :-1]
+    library = cast(Any, catboost)  # it has no annotations, and a type checker takes minutes to infer these
+    explain = library.CatBoost().load_model(blob=model).get_feature_importance
+    return lambda features: explain(library.Pool(features), type="ShapValues", thread_count=threads)[:, :-1]
