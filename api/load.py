@@ -12,6 +12,8 @@ from ..core.errors import InputError
 from ..tables.given import arrow_table
 from .steps.saved_models import SavedModels, Weights, open_models
 
+LOG = logging.getLogger("riskdossier")
+
 
 class Model:
     """Each method takes a pandas, Polars or Arrow table, one row as a mapping, or a list of those."""
@@ -21,6 +23,7 @@ class Model:
     def __init__(self, saved: SavedModels, name: str) -> None:
         self._model = saved.load(name)
         self._gives_probabilities = saved.record.models[name].holdout.brier is not None
+        self._warned_of: set[str] = set()
         self.name, self.label = name, saved.record.model.label
         self.features = [each.column for each in self._model.inputs]
         self.threshold = saved.record.own_threshold(name)
@@ -51,15 +54,27 @@ class Model:
     def _scores(self, rows: Any) -> tuple[np.ndarray, np.ndarray]:
         if not len(frame := _as_frame(rows)):
             return np.empty(0), np.empty(0)
-        return self._model.finite_scores(frame, lambda row: f"Row {row + 1:,}")
+        scores = self._model.finite_scores(frame, lambda row: f"Row {row + 1:,}")
+        for name, rows_unseen in self._model.unseen(frame).items():
+            if rows_unseen and name not in self._warned_of:
+                self._warned_of.add(name)
+                LOG.warning("%s was given a category of '%s' that it does not know.", self.name, name)
+        return scores
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:
     if isinstance(rows, pd.DataFrame):
         return rows
+    if isinstance(rows, Mapping) and all(map(pd.api.types.is_list_like, rows.values())):
+        return pd.DataFrame(rows)
     if isinstance(rows, Mapping | pd.Series):
         return pd.DataFrame({name: _one_cell(value) for name, value in rows.items()}, copy=False)
     if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
+        for at, row in enumerate(rows):
+            if odd := row.keys() ^ rows[0].keys():
+                raise InputError(
+                    f"Only one of rows 1 and {at + 1:,} has '{min(map(str, odd))}'. Give None for a blank."
+                )
         return pd.DataFrame(rows)
     if hasattr(type(rows), "__arrow_c_stream__"):
         return arrow_table(rows).to_pandas()
@@ -83,5 +98,5 @@ def load(
     saved = open_models(path, trust, weights, allow_pickle)
     loaded = Model(saved, model or saved.under_review)
     if caution := saved.caution(loaded.name):
-        logging.getLogger("riskdossier").warning(caution)
+        LOG.warning(caution)
     return loaded

@@ -31,7 +31,14 @@ def effects(record: Record, shown: Sequence[Effect]) -> Figure:
     assert record.explanations
     rows = -(-len(shown) // COLUMNS)
     figure, grid = canvas(
-        0.1 + 1.9 * rows, top=0.35, bottom=0.6, gaps=(0.12, 0.8), nrows=rows, ncols=COLUMNS, sharey=True, squeeze=False
+        0.45 + 1.45 * rows,
+        top=0.35,
+        bottom=0.6,
+        gaps=(0.12, 0.8),
+        nrows=rows,
+        ncols=COLUMNS,
+        sharey=True,
+        squeeze=False,
     )
     for axes in grid.flat[len(shown) :]:
         axes.set_visible(False)

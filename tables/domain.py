@@ -1,11 +1,12 @@
 """The values that a model's features had before the holdout, and the count of those outside them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from .model_inputs import as_text
+from .model_inputs import plain_spelling
 
 MAX_CATEGORIES = 100_000
 
@@ -23,7 +24,7 @@ class Domain:
         for name, column in frame.items():
             if column.dtype.kind == "f" and len(known := _narrow(column.to_numpy()[np.isfinite(column.to_numpy())])):
                 ranges[str(name)] = [float(known.min()), float(known.max())]
-        seen = {name: sorted(set(_words(frame, name))) for name in text}
+        seen = {name: sorted(set(map(plain_spelling, frame[name].dropna().unique()))) for name in text}
         return cls(ranges, {name: each for name, each in seen.items() if len(each) <= MAX_CATEGORIES})
 
     def out_of_range(self, frame: pd.DataFrame) -> dict[str, int]:
@@ -31,12 +32,15 @@ class Domain:
         outside = {name: (values[name] < low) | (values[name] > high) for name, (low, high) in self.ranges.items()}
         return {name: int(rows.sum()) for name, rows in outside.items()}
 
-    def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
-        return {name: int((~_words(frame, name).isin(seen)).sum()) for name, seen in self.categories.items()}
+    def unseen(self, name: str, values: pd.Categorical) -> int:
+        if name not in self.categories:
+            return 0
+        new = [plain_spelling(each) not in self._known[name] for each in values.categories]
+        return int(np.array([*new, False])[values.codes].sum())
 
-
-def _words(frame: pd.DataFrame, name: str) -> pd.Series:
-    return pd.Series(as_text(pd.Categorical(frame[name].dropna())), dtype=object)
+    @cached_property
+    def _known(self) -> dict[str, set[str]]:
+        return {name: set(each) for name, each in self.categories.items()}
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.errors import InputError
 from ..core.text import listed, suggestion
 from .joined import JoinedTable
-from .model_inputs import ModelInput, ModelRows, kind_in, matching_columns, read_input
+from .model_inputs import Form, ModelInput, ModelRows, kind_in, matching_columns, pandas_type, read_input
 
 
 def find_inputs(
@@ -41,4 +41,6 @@ def read_rows(model: str, inputs: list[ModelInput], table: JoinedTable) -> Model
         except InputError as error:
             coded = f" If the model takes codes for text, list them under `models.{model}.categories`."
             raise InputError(f"models.{model}: {error}{coded if each.kind == 'number' else ''}") from error
-    return ModelRows(inputs, pd.DataFrame(columns, copy=False))
+    numbers = (each.column for each in inputs if each.kind == "number")
+    types: dict[str, Form] = {name: kind for name in numbers if (kind := pandas_type(table.cells_of(name), name))}
+    return ModelRows(inputs, pd.DataFrame(columns, copy=False), types)

@@ -60,7 +60,9 @@ def test_handbook_leak_is_named_and_the_rest_completes():
 
 def test_bank_marketing_is_sent_back():
     data = {"path": public_table("bank-marketing.csv.gz"), "time": None, "target": "y", "exclude": ["duration"]}
-    record, _ = gather({"model": {"id": "bank"}, "data": data, "embeddings": {}})
+    record, _ = gather(
+        {"model": {"id": "bank"}, "data": data, "embeddings": {}, "tuning": {"candidates": 4, "folds": 3}}
+    )
     assert [each.id for each in record.findings[:3]] == [
         "performance.skill",
         "drift.base-rate",

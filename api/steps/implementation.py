@@ -133,7 +133,9 @@ class ImplementationTest:
             return []
         frame = sample.loc[:, [each.column for each in self.model.inputs]]
         ours, theirs = sample[OURS].to_numpy(), sample[THEIRS].to_numpy()
-        return find_causes(frame, ours, theirs, lambda rows: self.model.scores(rows)[0], dict(self._others(sample)))
+        usual = (self.agreeing if self.agreeing.seen > self.differing.seen / 10 else self.differing).rows
+        others = dict(self._others(sample))
+        return find_causes(frame, ours, theirs, lambda rows: self.model.scores(rows)[0], others, usual)
 
     def _others(self, sample: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
         """What the dossier's other models give, where this table has what they need."""

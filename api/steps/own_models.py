@@ -12,6 +12,7 @@ from ...core.model_config import TOLERANCE
 from ...core.model_digest import model_digest
 from ...core.text import suggestion
 from ...evidence.record.inputs import ModelFile
+from ...pipeline.own.forms import rows_known, with_own_forms
 from ...pipeline.own.opening import OpenModel
 from ...pipeline.own.running import BoundModel
 from ...tables.dataset import Dataset, Split
@@ -20,7 +21,6 @@ from ...validation.gates.inputs import ModelTrial
 from ...validation.implementation.gaps import differ
 
 TRIAL_ROWS, SINGLE_ROWS = 2000, 4
-MADE_UP = "no such category"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ def bind_models(config: Config, opened: dict[str, OpenModel], dataset: Dataset) 
     for name, model in opened.items():
         if not (inputs := dataset.model_rows[name].inputs):
             raise InputError(f"models.{name}: the table has no feature to give it. List its columns under `features`.")
-        bound[name] = OwnModel(model, BoundModel(name, model.runnable, inputs, model.event_class, config.data.read))
+        as_read = BoundModel(name, model.runnable, inputs, model.event_class, config.data.read)
+        bound[name] = OwnModel(model, with_own_forms(as_read, dataset.model_rows[name]))
     return bound
 
 
@@ -53,17 +54,12 @@ def _trial(model: BoundModel, dataset: Dataset, judged: np.ndarray, output: np.n
     parts = [rows, *highest[:, np.newaxis]] if len(rows) else []
     text = [each for each in model.inputs if each.kind in ("text", "code")]
 
-    def same(part: np.ndarray, made_up: str | None = None) -> bool:
-        given = frame.take(part).reset_index(drop=True)
-        if made_up:
-            given[made_up] = MADE_UP
-        return not differ(output[part], model.output(given), TOLERANCE).any()
+    def same(part: np.ndarray) -> bool:
+        return not differ(output[part], model.output(frame.take(part).reset_index(drop=True)), TOLERANCE).any()
 
     def without_effect(column: str) -> bool:
-        try:
-            return bool(len(rows)) and same(rows, column)
-        except InputError:  # a model that refuses an unknown category knows those that it took
-            return False
+        filled = frame.take(rows).dropna(subset=column).reset_index(drop=True)
+        return bool(len(filled)) and rows_known(model, filled, column) == 0
 
     return ModelTrial(
         column=dataset.scores.get(model.name),

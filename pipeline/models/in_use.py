@@ -88,14 +88,16 @@ class ModelInUse:
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, int]:
         """For each text feature, the rows whose category has no code of its own."""
-        if isinstance(self.artifact.scorer, OwnScorer):
-            stated = {
-                each.column: int((each.positions(pd.Categorical(frame[each.column])) == -2).sum())
-                for each in self.inputs
-                if each.categories is not None
-            }
-            return stated | (self.domain.unseen(frame) if self.domain else {})
         schema = self.artifact.schema
         reader = FrameReader(frame, schema.read)
+        if isinstance(self.artifact.scorer, OwnScorer):
+            found = {}
+            for each in (each for each in self.inputs if each.kind in ("text", "code")):
+                values = pd.Categorical(reader.model_input(each))
+                if each.categories is not None:
+                    found[each.column] = int((each.positions(values) == -2).sum())
+                elif self.domain:
+                    found[each.column] = self.domain.unseen(each.column, values)
+            return found
         text = {name: known for name, known in schema.columns.items() if known is not None}
         return {name: int((schema.codes(reader, name) == len(known)).sum()) for name, known in text.items()}

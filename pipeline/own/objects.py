@@ -72,23 +72,31 @@ def runnable(model: Any) -> Runnable:
     names = list(map(str, getattr(model, "feature_names_in_", ())))
     unnamed = [] if names else [ModelInput("", "number")] * getattr(model, "n_features_in_", 0)
     encoded = dict(_encoded(model, names))
-    inputs = unnamed or [encoded.get(name, ModelInput(name)) for name in names]
+    inputs = unnamed or [_input(name, encoded.get(name)) for name in names]
+    blank_as_none = [name for name, known in encoded.items() if name in names and any(each is None for each in known)]
 
     def run(frame: pd.DataFrame) -> np.ndarray:
+        for name in blank_as_none:
+            frame[name] = pd.Series(np.where(frame[name].isna(), np.array(None), frame[name]), dtype=object)
         return np.asarray(predict(frame.to_numpy() if unnamed else frame))
 
     maker = type(model).__module__.partition(".")[0]
     classes = list(map(str, getattr(model, "classes_", ())))
-    return Runnable({"sklearn": "scikit-learn"}.get(maker, maker), inputs, run, classes)
+    return Runnable({"sklearn": "scikit-learn"}.get(maker, maker), inputs, run, classes, takes_frames=not unnamed)
 
 
-def _encoded(part: Any, names: list[str]) -> Iterator[tuple[str, ModelInput]]:
-    """The columns that go straight into an encoder, or through an imputer. Its categories say what type they have."""
+def _input(name: str, known: np.ndarray | None) -> ModelInput:
+    if known is None:
+        return ModelInput(name)
+    words = [each for each in known if isinstance(each, str)]
+    return ModelInput(name, "text", words) if words else ModelInput(name, "number")
+
+
+def _encoded(part: Any, names: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """The columns that go straight into an encoder, or through an imputer. Each comes with its categories."""
     names = list(getattr(part, "feature_names_in_", names))
     if hasattr(part, "categories_") and len(names) == len(part.categories_):
-        for name, known in zip(names, part.categories_, strict=True):
-            words = [each for each in known if isinstance(each, str)]
-            yield name, ModelInput(name, "text", words) if words else ModelInput(name, "number")
+        yield from zip(names, part.categories_, strict=True)
     elif hasattr(part, "steps"):
         first = next((step for _, step in part.steps if type(step).__name__ != "SimpleImputer"), None)
         yield from _encoded(first, names)

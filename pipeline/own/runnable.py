@@ -24,6 +24,8 @@ class Runnable:
     """SHAP values `(rows, inputs)`, towards the last class."""
     unplaced: Sequence[list[str]] = ()
     """Lists of categories that the file holds without saying whose they are."""
+    takes_frames: bool = False
+    """It is code that reads a frame, so a column's type may matter to it."""
 
 
 def library(module: str, extra: str) -> ModuleType:

@@ -9,11 +9,12 @@ import pandas as pd
 from ...core.data_config import ReadConfig
 from ...core.errors import InputError
 from ...tables.frames import FrameReader
-from ...tables.model_inputs import ModelInput, Values, as_text
+from ...tables.model_inputs import BLANK_AS_TEXT, ModelInput, Values, as_text
 from .opening import blamed_on
 from .runnable import Runnable
 
 CHUNK_ROWS = 262_144
+TYPES_GIVEN = ", which it gets as plain numbers and strings. If it needs other types, convert them within the model"
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,23 @@ class BoundModel:
                 frame.iloc[start : start + CHUNK_ROWS] if len(frame) > CHUNK_ROWS else frame, self.read
             )
             given = pd.DataFrame({each.name: _as_taken(each, reader.model_input(each)) for each in self.inputs})
-            with blamed_on(f"The model '{self.name}'", doing):
-                parts.append(work(given))
+            with blamed_on(f"The model '{self.name}'", doing + (TYPES_GIVEN if self.runnable.takes_frames else "")):
+                parts.append(self._in_own_types(given, work))
         return np.concatenate(parts)
+
+    def _in_own_types(self, given: pd.DataFrame, work: Callable[[pd.DataFrame], np.ndarray]) -> np.ndarray:
+        """Rows that an integer cannot hold go apart, as floats, so that they change no other row's score."""
+        if not (types := {each.name: each.form for each in self.inputs if each.kind == "number" and each.form}):
+            return work(given)
+        values = given.loc[:, list(types)].to_numpy()
+        with np.errstate(invalid="ignore"):
+            fits = np.where([kind == "bool" for kind in types.values()], np.isin(values, (0, 1)), values % 1 == 0)
+        patterns, groups = np.unique(fits, axis=0, return_inverse=True)
+        parts = []
+        for at, pattern in enumerate(patterns):
+            fitting = {name: kind for (name, kind), fit in zip(types.items(), pattern, strict=True) if fit}
+            parts.append(work(given.loc[groups == at].astype(fitting).reset_index(drop=True)))
+        return np.concatenate(parts)[np.argsort(np.argsort(groups, kind="stable"))]
 
     def _one_a_row(self, given: pd.DataFrame) -> np.ndarray:
         output = np.asarray(self.runnable.predict(given), np.float64)
@@ -58,9 +73,10 @@ def _as_taken(wanted: ModelInput, values: Values) -> np.ndarray | pd.Series:
     if not isinstance(values, pd.Categorical):
         return values
     if wanted.categories is None:
-        return pd.Series(as_text(values), dtype=object)
+        return pd.Series(as_text(values, wanted), dtype=object)
     positions = wanted.positions(values)
     if wanted.kind == "code":
         return np.where(positions < 0, np.nan, positions)
-    own = np.array([*wanted.categories, np.nan, np.nan], object)[positions]
+    blank = next((each for each in BLANK_AS_TEXT if each in wanted.categories), np.nan)
+    own = np.array([*wanted.categories, np.nan, blank], object)[positions]
     return pd.Series(np.where(positions == -2, np.asarray(values, object), own), dtype=object)

@@ -41,6 +41,7 @@ def test_equal_scores_agree(validated):
         (TRUTH.round(3), "rounding", [], None),
         (MODEL(TABLE.assign(a=TABLE.c, c=TABLE.a)), "swap", ["c", "a"], None),
         (MODEL(TABLE.fillna({"c": 0})), "blanks", ["c"], ("c", "blank")),
+        (MODEL(TABLE.fillna({"c": TABLE.c.median()})), "blanks", ["c"], ("c", "blank")),
         (MODEL(TABLE.assign(channel=None)), "value", ["channel"], None),
         (oracle("xgboost")(TABLE), "model", [], None),
         (np.where(ROWS.region == "east", TRUTH / 2, TRUTH), "factor", [], ("region", "east")),

@@ -280,12 +280,14 @@ def test_every_command_but_attach_works_with_loopback_only(tmp_path):
     if subprocess.run([*isolated, "true"], capture_output=True).returncode:
         pytest.skip("this user cannot make a network namespace")
     riskdossier.setup(weights=False)
-    (tmp_path / "c.yml").write_text(json.dumps(settings(tmp_path, **QUICK | {"embeddings": COMPACT})))
+    (tmp_path / "c.yml").write_text(
+        json.dumps(settings(tmp_path, embeddings=COMPACT, tuning={"candidates": 1, "folds": 1}))
+    )
     payments().drop(columns=["old", "new"]).to_csv(tmp_path / "t.csv", index=False)
     commands = """init t.csv|check c.yml|run c.yml --out d|verify d --recompute
         |render d --to docx --out r|reproduce d|keygen k.pem
         |trust add k.pub --person k --role developer|sign d --role developer --decision submit --key k.pem
-        |cover d --out r|bundle d --out d.zip|diff d d.zip --out r|setup --no-weights|cache"""
+        |score d t.csv --out s.csv|cover d --out r|bundle d --out d.zip|diff d d.zip --out r|setup --no-weights|cache"""
     code = "import os, sys; from riskdossier.cli.main import status_of as s; os.chdir(sys.argv[1])\n"
     code += "sys.exit(max(s(each.split()) for each in sys.argv[2].split('|')))"
     done = python(code, tmp_path, commands, prefix=isolated, RISKDOSSIER_HOME=str(tmp_path / "home"))

@@ -94,6 +94,14 @@ def test_unseen_and_out_of_range_values_are_counted(trained, tmp_path):
     assert {name: result.out_of_range.get(name, 0) for name in "abc"} == outside and outside["a"] > 100
 
 
+def test_a_served_model_warns_once_of_an_unseen_category_and_refuses_a_lost_key(trained, caplog):
+    model, rows = riskdossier.load(trained.path, model="raw"), TABLE[-2:].to_dict("records")
+    assert (model.score(rows) == model.score(TABLE[-2:].to_dict("list"))).all()
+    assert caplog.text.count("a category of 'channel'") == 1
+    with pytest.raises(InputError, match="Only one of rows 1 and 2 has 'a'"):
+        model.score([rows[0], {name: value for name, value in rows[1].items() if name != "a"}])
+
+
 def test_shap_values_add_up_to_the_score_with_an_embedding_as_one_group(trained, tmp_path):
     scorer = riskdossier.load(trained.path)._model.artifact.scorer
     values = scorer.contributions(TABLE[:40])

@@ -11,7 +11,7 @@ import riskdossier
 from riskdossier.pipeline.runtime import cluster
 from support import COMPACT, free_port, gather, payments, settings
 
-OPTIONS = {"embeddings": COMPACT, "tuning": {"candidates": 4, "folds": 2}}
+OPTIONS = {"embeddings": {"tabicl": COMPACT["tabicl"]}, "tuning": {"candidates": 4, "folds": 2}}
 
 
 @pytest.fixture

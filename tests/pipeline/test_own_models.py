@@ -142,6 +142,40 @@ def test_the_event_is_found_among_the_models_classes(tmp_path):
     assert "refuses to score" in record.stress[-1].name and record.stress[-1].change.value < 0
 
 
+@pytest.mark.parametrize("kind", ["catboost", "pipeline", "none for a blank", "lightgbm"])
+def test_types_and_spellings_are_those_of_training(tmp_path, kind):
+    import catboost
+    import joblib
+    import lightgbm
+    from sklearn.compose import make_column_transformer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+    grade = (TABLE.a.round().clip(-1, 2) * 10 + 10).mask(TABLE.a.between(1, 1.3))
+    table = TABLE.assign(grade=grade, high=TABLE.a > 1.5, band=TABLE.a.round().astype(int), **{"a (EUR)": TABLE.a})
+    encoder, given = OneHotEncoder(handle_unknown="ignore"), table[["grade", "high", "band"]]
+    if kind == "catboost":
+        options = {"iterations": 30, "verbose": 0, "allow_writing_files": False}
+        given = given[["grade", "high"]].assign(grade=grade.map(str))
+        model = catboost.CatBoostClassifier(cat_features=list(given), **options)
+    elif kind == "pipeline":
+        model = make_pipeline(
+            FunctionTransformer(pd.DataFrame.map, kw_args={"func": str}), encoder, LogisticRegression()
+        )
+    elif kind == "lightgbm":
+        model, given = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1), table[["a (EUR)"]]
+    else:
+        given = pd.DataFrame({"channel": table.channel.astype(object).where(table.channel.notna(), None)}, dtype=object)
+        model = make_pipeline(make_column_transformer((encoder, ["channel"])), LogisticRegression())
+    joblib.dump(model.fit(given, table.fraud), tmp_path / "m.joblib")
+    config = judged_alone(tmp_path, {"path": str(tmp_path / "m.joblib"), "allow_pickle": True}, table)
+    run, expected = quick_run(config, tmp_path / "out"), model.predict_proba(given)[:, 1]
+    table.assign(band=table.band.mask(table.index == 0)).to_csv(tmp_path / "t.csv", index=False)
+    riskdossier.score(run.path, tmp_path / "t.csv", tmp_path / "s.csv", allow_pickle=True)
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "s.csv").score[1:], expected[1:])
+
+
 class Marker:
     """Unpickling it leaves a trace."""
 

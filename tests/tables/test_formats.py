@@ -66,9 +66,12 @@ def test_sas_dates_in_any_format(tmp_path, shown_as, step):
 
     days = TABLE.time.dt.floor("D")
     table = pd.DataFrame({"time": (days - pd.Timestamp("1960-01-01")) / pd.Timedelta(step)})
-    pyreadstat.write_dta(table, tmp_path / "t.dta", variable_format={"time": shown_as})
+    pyreadstat.write_dta(table, tmp_path / "t.dta", column_labels=[shown_as])
     subprocess.run([program("readstat"), "t.dta", "t.sas7bdat"], cwd=tmp_path, check=True, capture_output=True)
-    found = read_sas("t", (tmp_path / "t.sas7bdat").read_bytes(), ReadConfig()).table["time"]
+    content = bytearray((tmp_path / "t.sas7bdat").read_bytes())
+    at = content.index(b"\xfe\xfb\xff\xff")  # readstat writes no format, so the column's label is made its format
+    content[at + 46 : at + 52] = content[at + 52 : at + 58]
+    found = read_sas("t", bytes(content), ReadConfig()).table["time"]
     assert pd.to_datetime(found.to_pandas()).tolist() == days.tolist()
 
 

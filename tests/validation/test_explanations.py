@@ -28,6 +28,14 @@ def test_effects_are_those_of_the_formula_and_show_no_rows_value(tmp_path):
     assert "kiosk" not in effects["channel"].values and record.explanations.importance == []
 
 
+def test_a_category_that_is_one_customers_is_not_named(tmp_path):
+    table = TABLE.assign(customer=TABLE.index % 20, channel=TABLE.channel.mask(TABLE.index % 20 == 0, "Holder 0"))
+    record = by_formula(tmp_path, lambda rows: rows.a + (rows.channel == "web"), table=table)
+    assert [set(each.values) for each in record.explanations.effects if each.feature == "channel"] == [
+        {"web", "shop", "app"}
+    ]
+
+
 @pytest.mark.parametrize(
     ("log_odds", "status", "words"),
     [

@@ -22,7 +22,7 @@ ROWS, SLOW_ROWS = 256, 64
 MAX_IMPORTANCES, TOP_FEATURES, SLOW_TOP_FEATURES = 15, 6, 3
 LEVELS = np.array([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
 FINE_LEVELS = np.r_[0.001, 0.01, np.linspace(0.05, 0.95, 19), 0.99, 0.999]
-MAX_CATEGORIES, CATEGORY_ROWS = 8, 50
+MAX_CATEGORIES, CATEGORY_ROWS, CATEGORY_ENTITIES = 8, 50, 5
 SHARE = 0.1
 """Of a feature's whole effect, and of the rows, that may go the other way."""
 NOISE = 1e-6
@@ -58,8 +58,9 @@ def compute(inputs: AnalysisInputs) -> Explanations | None:
     def score(frame: pd.DataFrame) -> np.ndarray:
         return score_map.linear(rescore(frame, STAGE)).astype(np.float64)
 
+    entities = [each[: len(features)] for each in run.dataset.entities.values()]
     effects = (
-        _effect(name, features.loc[:, name], sample, score, expected.get(name))
+        _effect(name, _without_private_values(features.loc[:, name], entities), sample, score, expected.get(name))
         for name in dict.fromkeys([*top[: SLOW_TOP_FEATURES if slow else TOP_FEATURES], *expected])
     )
     return Explanations(
@@ -74,6 +75,16 @@ def expected_directions(config: Config, columns: Sequence[str]) -> dict[str, Dir
     """Under the table's own spelling."""
     stated: dict[str, Direction] = {name_key(name): each for name, each in config.directions.items()}
     return {column: stated[name_key(column)] for column in columns if name_key(column) in stated}
+
+
+def _without_private_values(earlier: pd.Series, entities: Sequence[np.ndarray]) -> pd.Series:
+    """A category that few entities share could be the name of one."""
+    if not isinstance(earlier.dtype, pd.CategoricalDtype):
+        return earlier
+    for entity in entities:
+        sharing = pd.Series(entity).groupby(earlier.cat.codes.to_numpy()).transform("nunique")
+        earlier = earlier.where(sharing.to_numpy() >= min(CATEGORY_ENTITIES, len(np.unique(entity))))
+    return earlier
 
 
 def _effect(

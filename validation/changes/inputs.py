@@ -77,6 +77,7 @@ def model_source(record: Assessment, name: str) -> str:
 def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
     """Where either run was `stopped`, what only a finished run knows is left out of both."""
     environment, named = record.environment, flatten(record.config).get("comparison.candidate")
+    under_review = None if stopped or not record.diagnostics else record.diagnostics.model
     declared = named or not record.config.get("train")
     subject = named if stopped else record.diagnostics and model_source(record, record.diagnostics.model)
     facts: dict[str, dict[str, Any]] = {
@@ -88,7 +89,9 @@ def _facts(record: Assessment, *, stopped: bool) -> dict[str, dict[str, Any]]:
             name: ", ".join(f"{key} {value:g}" for key, value in search.parameters.items())
             for name, search in record.tuning.items()
         },
-        "models": {f"the file of {name}": each.sha256 for name, each in record.model_files.items()},
+        "models": {
+            f"the file of {name}": each.sha256 for name, each in record.model_files.items() if name != under_review
+        },
         "weights": {name: each.sha256 for name, each in record.weights.items()},
         "packages": environment.packages
         | {"riskdossier": environment.riskdossier, "Python": environment.python, "Quarto": environment.quarto},

@@ -55,11 +55,17 @@ def _categories(trials: dict[str, ModelTrial]) -> list[Check]:
     ]
     faults += [f"{name} scores every {column} as it does an unknown one" for name, column in ignored]
     severity = "high" if max(many.values(), default=0) > 0.5 else "medium" if many else "low"
-    observed = "; ".join(faults) or f"at most {percent(max(shares.values(), default=0))} of rows have an unknown one"
+    observed = "; ".join(faults) or _all_known(shares)
     columns = dict.fromkeys(column for _, column in (*many, *ignored))
     return [
         replace(CATEGORIES, severity=severity).judge(not faults, observed, f"{percent(UNKNOWN_SHARE)} of rows", columns)
     ]
+
+
+def _all_known(shares: dict[tuple[str, str], float]) -> str:
+    if not shares:
+        return "no model lists its categories, but each tells the table's from a made-up one"
+    return f"where a model lists them, at most {percent(max(shares.values()))} of rows have an unknown one"
 
 
 def _agreement(inputs: GateInputs) -> list[Check]:

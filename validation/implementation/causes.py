@@ -40,9 +40,17 @@ class Fault:
 
 
 def find_causes(
-    frame: pd.DataFrame, ours: np.ndarray, theirs: np.ndarray, score: Score, other_models: Mapping[str, np.ndarray]
+    frame: pd.DataFrame,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+    score: Score,
+    other_models: Mapping[str, np.ndarray],
+    usual: pd.DataFrame,
 ) -> list[Cause]:
-    """From differing rows that have both scores. `other_models` has what those gave for them."""
+    """From differing rows that have both scores. `other_models` has what those gave for them.
+
+    `usual` has rows from which to take a median or a mean.
+    """
 
     def gives_theirs(scores: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         nearer = gaps_between(scores, theirs[rows]) < gaps_between(ours[rows], theirs[rows]) / 10
@@ -50,7 +58,7 @@ def find_causes(
 
     tried = [(fault, gives_theirs(scores)) for fault, scores in _of_the_score(ours, theirs, other_models)]
     if not any(explained.all() for _, explained in tried):
-        screen, faults = slice(SCREEN_ROWS), list(_of_the_inputs(frame))
+        screen, faults = slice(SCREEN_ROWS), list(_of_the_inputs(frame, usual))
         hits = [gives_theirs(each, screen).sum() for each in _scores_under(faults, frame.iloc[screen], score)]
         likely = [faults[at] for at in np.argsort(np.negative(hits), kind="stable")[:MOST_CONFIRMED] if hits[at]]
         tried += zip(likely, map(gives_theirs, _scores_under(likely, frame, score)), strict=True)
@@ -82,18 +90,21 @@ def _of_the_score(
         yield fault("model", f"the scores are those of {name}"), scores
 
 
-def _of_the_inputs(frame: pd.DataFrame) -> Iterator[Fault]:
+def _of_the_inputs(frame: pd.DataFrame, usual: pd.DataFrame) -> Iterator[Fault]:
     numbers = [str(name) for name, kind in frame.dtypes.items() if kind.kind == "f"]
     text = [str(name) for name, kind in frame.dtypes.items() if kind.kind == "O"]
     with_blanks = [name for name in numbers if np.isnan(frame[name].to_numpy()).any()]
 
-    def filled(names: list[str], value: float, rows: pd.DataFrame) -> dict[str, Any]:
-        return {name: rows[name].fillna(value) for name in names}
+    def filled(names: list[str], values: Mapping[str, Any], rows: pd.DataFrame) -> dict[str, Any]:
+        return {name: rows[name].fillna(values[name]) for name in names}
 
-    for value in (0, -1, -999):
+    fills: dict[str, Any] = {str(value): dict.fromkeys(with_blanks, value) for value in (0, -1, -999)}
+    known = usual.loc[:, with_blanks]
+    fills |= {"about the median": known.median(), "about the mean": known.mean()}
+    for value, values in fills.items():
         for names in [[name] for name in with_blanks] + ([with_blanks] if len(with_blanks) > 1 else []):
             where = names[0] if len(names) == 1 else "every numeric feature"
-            yield Fault("blanks", f"blanks in {where} are filled with {value}", names, partial(filled, names, value))
+            yield Fault("blanks", f"blanks in {where} are filled with {value}", names, partial(filled, names, values))
     for kind in (numbers, text):
         for one, other in combinations(kind, 2):
             if len(kind) <= MOST_SWAPPED or kind.index(other) - kind.index(one) == 1:

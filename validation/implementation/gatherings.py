@@ -14,8 +14,8 @@ from ..statistics.rounding import round_quantiles
 
 Kind = Literal["feature", "segment", "period"]
 LEVELS = np.r_[0.01, np.linspace(0.05, 0.95, 19), 0.99]
-NAMED_ROWS = 50
-"""A category with fewer rows is not named."""
+NAMED_ROWS, NAMED_SHARE = 50, 0.01
+"""A category with fewer of the sampled rows is not named: it could be one customer's."""
 LEAST_G = 30
 """Chance alone passes it about once in twenty million groups."""
 MOST_SHOWN = 5
@@ -52,7 +52,7 @@ def groups_of(kind: Kind, column: str, values: pd.Series, *, private: bool) -> I
     elif values.dtype.kind != "M":
         codes, names = pd.factorize(values)
         rows = np.bincount(codes + 1)[1:]
-        for at in np.flatnonzero(rows >= NAMED_ROWS):
+        for at in np.flatnonzero(rows >= max(NAMED_ROWS, NAMED_SHARE * len(values))):
             yield Group(kind, column, str(names[at]), codes == at)
 
 
