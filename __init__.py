@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .api.diff import diff
     from .api.init import init
     from .api.load import load
+    from .api.monitor import monitor
     from .api.render import render
     from .api.reproduce import reproduce
     from .api.retire import retire
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from .tables.simulate import simulate
 
 _COMMANDS = (
-    "attach", "bundle", "check", "cover", "demo", "diff", "init", "load", "render", "reproduce", "retire", "run",
-    "score", "setup", "sign", "verify",
+    "attach", "bundle", "check", "cover", "demo", "diff", "init", "load", "monitor", "render", "reproduce", "retire",
+    "run", "score", "setup", "sign", "verify",
 )  # fmt: skip
 _HOMES = {
     **{f"api.{command}": (command,) for command in _COMMANDS},
@@ -40,8 +41,8 @@ _HOMES = {
 }
 __all__ = [
     "DossierError", "Embedder", "InputError", "OutsideError", "Refusal", "attach", "bundle", "check", "cover", "demo",
-    "diff", "init", "keygen", "load", "render", "reproduce", "retire", "revoke", "run", "score", "setup", "sign",
-    "simulate", "trust", "verify",
+    "diff", "init", "keygen", "load", "monitor", "render", "reproduce", "retire", "revoke", "run", "score", "setup",
+    "sign", "simulate", "trust", "verify",
 ]  # fmt: skip
 
 

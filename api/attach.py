@@ -28,7 +28,7 @@ def attach(
         raise InputError(
             f"Cannot tell which tracker {public_address(url)} is. Give --tracker, one of {', '.join(TRACKERS)}."
         )
-    slug = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.record.model.label).strip("-.")[:60]
+    slug = re.sub(r"[^A-Za-z0-9.]+", "-", dossier.any_record.model.label).strip("-.")[:60]
     stem = f"{slug or 'dossier'}-{dossier.statement.digest[:12]}"
     digests = [dossier.statement.digest, *(each.digest for each in verification.signoffs)]
     zips = [f"{stem}-signoff{at}-{digest[:8]}.zip" if at else f"{stem}.zip" for at, digest in enumerate(digests)]
@@ -36,7 +36,7 @@ def attach(
     mark = f"riskdossier{digests[-1][:24]}"
     if verification.state == "lapsed":
         mark += "lapsed"
-    summary = ticket_summary(dossier.record, verification, list(files), mark)
+    summary = ticket_summary(dossier.any_record, verification, list(files), mark)
     try:
         ticket = TRACKERS[kind](f"{parts.scheme}://{parts.netloc}", parts)
         _require_current(ticket, stem, zips)

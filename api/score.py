@@ -17,9 +17,8 @@ from ..core.progress import Progress, silent
 from ..core.settings import read_stored, validated
 from ..core.text import count, counted, listed, percent, visible
 from ..evidence.record.implementation import Agreement
-from ..evidence.signing.keys import AskPassphrase, load_signer
-from ..evidence.signing.trust import own_signer
-from ..evidence.writing import require_in_use, require_outside, require_vacant
+from ..evidence.signing.keys import AskPassphrase
+from ..evidence.writing import require_outside, require_vacant
 from ..pipeline.models.in_use import ModelInUse
 from ..report import implementation as in_words
 from ..tables.batches import Batches, open_batches
@@ -122,21 +121,20 @@ def score(
         _write_scores(out, in_use, open_batches(data, settings, wanted), config.data.id, reasons, counts, progress)
         return result()
 
-    from ..report.quarto import find_quarto
+    from .steps.follow_up import Sealer
     from .steps.implementation import ImplementationTest
 
     test = ImplementationTest(saved, config, in_use, against, TOLERANCE if tolerance is None else tolerance, bool(out))
-    if sealing := out and (load_signer(key, ask=ask) if key else own_signer(), find_quarto(progress)):
-        require_in_use(sealing[0], trust)
+    sealer = out and Sealer.ready(key, trust, progress, ask)
     batches = open_batches(data, settings, [*wanted, against, *test.context_columns])
     for batch in scored_batches(in_use, batches, counts, progress):
         test.add(batch)
     progress("Comparing", 0, 1)
     agreement = test.result()
-    if out and sealing:
+    if out and sealer:
         from .steps.implementation_report import write_report
 
-        write_report(out, test, agreement, batches, counts, *sealing)
+        write_report(out, test, agreement, batches, counts, sealer)
     progress("Comparing", 1, 1)
     return replace(result(), agreement=agreement)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..core.errors import InputError, Refusal
 from ..core.files import write_whole
 from ..core.settings import validated
-from ..evidence.record.base import VALIDATION
+from ..evidence.record.base import MONITORING, VALIDATION
 from ..evidence.signing.attestation import SIGNOFF_PREDICATE, attest
 from ..evidence.signing.keys import AskPassphrase, load_signer
 from ..evidence.signing.signoff import DECISIONS, Opinion, fault, fault_when_signing, signoff_name
@@ -30,8 +30,8 @@ def sign(
 ) -> Path:
     """Sign an opinion on a dossier that verifies, and return the new file. No existing file changes."""
     dossier, verification = open_verified(path, trust)
-    if dossier.kind != VALIDATION:
-        raise InputError(f"{path} is no validation, and only a validation is signed off. Give that dossier.")
+    if dossier.kind not in (VALIDATION, MONITORING):
+        raise InputError(f"{path} is no validation or monitoring report, and only those are signed off.")
     if not dossier.path.is_dir():
         raise InputError(f"{path} is a zip. Unpack it, sign the folder, and bundle it again.")
     given = {

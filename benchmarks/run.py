@@ -10,12 +10,13 @@ from statistics import fmean
 
 import embeddings
 import evaluation
+import monitoring
 import scale
 import scoring
 import training
 from measure import FIGURES, Setting, measure
 
-CASES = embeddings.CASES | training.CASES | evaluation.CASES | scale.CASES | scoring.CASES
+CASES = embeddings.CASES | training.CASES | evaluation.CASES | scale.CASES | scoring.CASES | monitoring.CASES
 
 
 def compare(name: str, seeds: list[int], device: str) -> None:

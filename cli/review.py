@@ -45,7 +45,8 @@ def verify(
     elif result.kind != VALIDATION:
         outcome = "differ from" if result.gate_failed else "agree with"
         found = f"Production's scores {outcome} the model's. " if result.kind == IMPLEMENTATION_TEST else ""
-        say(f"{result.path} is intact, and was sealed by {result.signer}.")
+        found += f"The monitoring status is {result.status}. " if result.status else ""
+        _describe(result)
         say(f"{found}It is no validation, and carries no approval.")
     else:
         _describe(result)
@@ -57,7 +58,7 @@ def verify(
 
 
 def _describe(result: Verification) -> None:
-    stopped = " A gate failed in this run." if result.gate_failed else ""
+    stopped = " A gate failed in this run." if result.gate_failed and result.state else ""
     say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
     if result.open_high_findings is None:
         say("  this release cannot read its model and findings. Upgrade riskdossier")

@@ -16,7 +16,7 @@ from .record.base import VALIDATION
 from .signing.attestation import DOSSIER_PREDICATE, Statement, parse_statement
 
 if TYPE_CHECKING:
-    from .record import Record
+    from .record import AnyRecord, Record
 
 ATTESTATION = "attestation.json"
 EVIDENCE = "evidence.json"
@@ -58,6 +58,13 @@ class Dossier:
         from .record import parse_record
 
         return parse_record(self.read(EVIDENCE), f"{self.path}: {EVIDENCE}")
+
+    @cached_property
+    def any_record(self) -> AnyRecord:
+        """Of whatever kind the dossier is."""
+        from .record import parse_any_record
+
+        return parse_any_record(self.read(EVIDENCE), f"{self.path}: {EVIDENCE}")
 
     @property
     def kind(self) -> str:

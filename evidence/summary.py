@@ -40,6 +40,7 @@ class _File(BaseModel):
 
 class Summary(BaseModel):
     model: _Model
+    status: str | None = None
     diagnostics: _Diagnostics | None = None
     model_files: dict[str, _File] = {}
     findings: list[_Finding] = []

@@ -25,6 +25,8 @@ class Verification(RecordPart):
     version: str | None = None
     open_high_findings: list[OpenFinding] | None = None
     """Those that no waiver covers on the day judged."""
+    status: str | None = None
+    """Of a monitoring report."""
     artifact: str | None = None
     """The SHA-256 of the file of the model under review, where it has one."""
     dossier_digest: str | None = None
@@ -117,7 +119,11 @@ def verify_dossier(
     if record_intact and (summary := read_summary(dossier.read(EVIDENCE))):
         model, findings = summary.model, summary.open_high_findings(today)
         result = result.replace(
-            model=model.id, version=model.version, open_high_findings=findings, artifact=summary.artifact
+            model=model.id,
+            version=model.version,
+            open_high_findings=findings,
+            artifact=summary.artifact,
+            status=summary.status,
         )
     return result.replace(state=signoff.state(signoffs, today)) if result.ok and result.kind == VALIDATION else result
 

@@ -14,10 +14,9 @@ from ..core import periods, text
 from ..core.config import Config
 from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
-from ..evidence.record import Record
-from ..evidence.record.implementation import ImplementationRecord
+from ..evidence.record import AnyRecord, Record
 from ..evidence.writing import require_outside
-from . import beside_verdict, charts, figures, implementation, markdown, wording
+from . import beside_verdict, charts, figures, implementation, markdown, monitoring, wording
 from .own_sections import own_sections
 from .quarto import Quarto, find_quarto
 
@@ -25,7 +24,8 @@ TEMPLATES = PACKAGE / "templates"
 FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
 STYLING = ("page.html", "page.css", "page.typ", "page.lua")
 
-type AnyRecord = Record | ImplementationRecord
+OWN_TEMPLATES = {"implementation-test": "implementation", "monitoring": "monitoring"}
+"""For the report of a record that is no validation's."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,6 @@ def make_documents(
 
         def draw(figure: str, *arguments: object) -> str:
             stem, kinds = f"figure-{exhibits.figures}", {"png" if each == "docx" else "svg" for each in formats}
-            assert isinstance(record, Record)
             figures.draw(record, figure, arguments, [source / f"{stem}.{kind}" for kind in kinds])
             return stem
 
@@ -76,7 +75,7 @@ def make_documents(
             "leading_models": figures.leading_models,
             "own_sections": own_sections(record) if isinstance(record, Record) else [],
         }
-        template = "implementation" if isinstance(record, ImplementationRecord) else name
+        template = name if isinstance(record, Record) else OWN_TEMPLATES[record.kind]
         (source / f"{name}.qmd").write_text(_fill(f"{template}.qmd.j2", theme, {**given, **values}), "utf-8")
         for file in STYLING:
             shutil.copyfile(next(folder / file for folder in theme.folders if (folder / file).exists()), source / file)
@@ -117,6 +116,7 @@ def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
         say=wording,
         beside=beside_verdict,
         test=implementation,
+        watch=monitoring,
         period=periods.period,
         moment=periods.moment,
         row=markdown.row,

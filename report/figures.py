@@ -1,6 +1,7 @@
 """The report's figures. Each is a function of the record alone, and a template calls it by name."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
@@ -8,10 +9,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..core.periods import moment
-from ..evidence.record import Record
+from ..evidence.record import AnyRecord, Record
 from ..evidence.record.results import Study
 from .charts import LINES, REFERENCE, STYLE, canvas, forest, label, log_axis, percent_ticks, reaches, room_for
 from .explanation_figures import effects, shap_importance
+from .monitoring_figures import trends
 
 SMALLEST_SHARE = 1e-7
 
@@ -175,7 +177,7 @@ def study_densities(_: Record, study: Study) -> Figure:
     return figure
 
 
-FIGURES = {
+FIGURES: dict[str, Callable[..., Figure]] = {
     each.__name__: each
     for each in (
         at_a_glance,
@@ -187,13 +189,14 @@ FIGURES = {
         drivers,
         shap_importance,
         effects,
+        trends,
         study_curves,
         study_densities,
     )
 }
 
 
-def draw(record: Record, name: str, arguments: tuple, paths: list[Path]) -> None:
+def draw(record: AnyRecord, name: str, arguments: tuple, paths: list[Path]) -> None:
     """Save the named figure to each path. The caller's matplotlib settings are neither used nor changed."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | STYLE), warnings.catch_warnings():

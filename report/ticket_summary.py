@@ -1,15 +1,34 @@
 """The few lines that go on a ticket beside the files."""
 
 from ..core.text import visible
-from ..evidence.record import Record
+from ..evidence.record import AnyRecord, Record
+from ..evidence.record.monitoring import MonitoringRecord
 from ..evidence.verification import Verification
-from . import beside_verdict, wording
+from . import beside_verdict, implementation, monitoring, wording
 
 LONGEST_LINE = 900
 TOP_FINDINGS = 5
 
 
-def ticket_summary(record: Record, verification: Verification, names: list[str], mark: str) -> list[str]:
+def ticket_summary(record: AnyRecord, verification: Verification, names: list[str], mark: str) -> list[str]:
+    if isinstance(record, Record):
+        lines = _of_a_validation(record, verification)
+    elif isinstance(record, MonitoringRecord):
+        lines = [
+            f"Monitoring report {record.run.id} for {record.model.label}",
+            *monitoring.lines(record)[: 2 + TOP_FINDINGS],
+        ]
+        lines += [f"{each.role}: {each.person}, {each.decision}" for each in verification.signoffs[-3:]]
+    else:
+        lines = [
+            f"Implementation test {record.run.id} for {record.model.label}",
+            *implementation.lines(record.agreement),
+        ]
+    lines += [f"Dossier digest: {verification.dossier_digest}", f"Files: {', '.join(names)}", f"Reference: {mark}"]
+    return [visible(line.strip())[:LONGEST_LINE] for line in lines]
+
+
+def _of_a_validation(record: Record, verification: Verification) -> list[str]:
     more = len(record.findings) - TOP_FINDINGS
     lines = [
         f"Validation report {record.run.id} for {record.model.label}",
@@ -31,5 +50,4 @@ def ticket_summary(record: Record, verification: Verification, names: list[str],
             previous.changes.comparability,
         ]
         lines += [wording.movement(each) for each in previous.changes.results[:1]]
-    lines += [f"Dossier digest: {verification.dossier_digest}", f"Files: {', '.join(names)}", f"Reference: {mark}"]
-    return [visible(line)[:LONGEST_LINE] for line in lines]
+    return lines

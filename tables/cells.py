@@ -59,6 +59,9 @@ class Cells:
             f"{self.name}, column '{name}', data row {(row if self._file_rows is None else self._file_rows[row]) + 1:,}"
         )
 
+    def row(self, row: int) -> str:
+        return f"{self.name}, data row {(row if self._file_rows is None else self._file_rows[row]) + 1:,}"
+
     def kind(self, name: str) -> pa.DataType:
         stored = self.table[name].type
         return stored.value_type if pa.types.is_dictionary(stored) else stored

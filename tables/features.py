@@ -1,5 +1,7 @@
 """How each feature column is treated, and the hash of a row's features."""
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 from ..core.errors import InputError
 from .cells import NUMBER_BLANKS, Cells
 from .dataset import Treatment
+from .model_inputs import plain_spelling
 from .numbers import written_numbers
 from .sheet import name_key
 from .times import looks_like_dates
@@ -16,6 +19,7 @@ from .untyped import hash_array
 NEAR_UNIQUE = 0.5
 FEW_VALUES = 50
 BANDS = 5
+_BAND = re.compile(r"(?:(?P<low>[-+.e\d]+) to )?under (?P<high>[-+.e\d]+)|(?P<least>[-+.e\d]+) and over")
 Column = np.ndarray | pd.Categorical
 
 
@@ -62,6 +66,22 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
     names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown))]
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
     return pd.Categorical.from_codes(codes, pd.Index([*names, f"{shown[-1]} and over"]))
+
+
+def read_known_segments(cells: Cells, name: str, known: Sequence[str]) -> pd.Categorical:
+    """In the groups that `read_segment` made of earlier rows. Any other value is in none."""
+    bands = [_BAND.fullmatch(each) for each in known]
+    if not known or not all(bands):
+        found, places = cells.categories(name), {name_key(plain_spelling(each)): at for at, each in enumerate(known)}
+        codes = np.array([*(places.get(name_key(plain_spelling(each)), -1) for each in found.categories), -1])
+        return pd.Categorical.from_codes(codes[found.codes], pd.Index(known))
+    numbers, codes = cells.numbers(name, required="numbers"), np.full(len(cells.table), -1)
+    assert numbers is not None
+    for at, band in enumerate(filter(None, bands)):
+        codes[(numbers >= float(band["low"] or band["least"] or "-inf")) & (numbers < float(band["high"] or "inf"))] = (
+            at
+        )
+    return pd.Categorical.from_codes(codes, pd.Index(known))
 
 
 def hash_rows(columns: list[Column], rows: int) -> np.ndarray:

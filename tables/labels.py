@@ -34,7 +34,7 @@ class Labels:
     """The rows of each value that is a THIRD_LABEL."""
 
 
-def _meaning(label: str | None) -> str:
+def meaning(label: str | None) -> str:
     key = re.sub(r"^(-?\d+)[.,]0*$", r"\1", name_key(label or BLANK))
     return BLANK if key in BLANKS else _SYNONYMS.get(key, key)
 
@@ -42,17 +42,17 @@ def _meaning(label: str | None) -> str:
 def is_flag(cells: Cells, name: str) -> bool:
     """It holds yes and no, in any spelling, and nothing else."""
     words = () if cells.is_opaque(name) else cells.words(name)[0][:10].to_pylist()
-    return set(map(_meaning, words)) == {"0", "1"}
+    return set(map(meaning, words)) == {"0", "1"}
 
 
 def read_labels(cells: Cells, name: str, outcomes: Outcomes) -> Labels:
     """Without a list of negatives, they are the 0s or, where the positives are listed, the commonest other value."""
     labels = cells.categories(name)
     spelled = [str(each) for each in labels.categories]
-    meanings = np.array([_meaning(each) for each in spelled], dtype=object)
+    meanings = np.array([meaning(each) for each in spelled], dtype=object)
     rows = np.bincount(labels.codes[labels.codes >= 0], minlength=len(meanings))
     codes = _codes(outcomes)
-    held, wanted = set(meanings) - codes.keys(), {_meaning(each) for each in outcomes.positive}
+    held, wanted = set(meanings) - codes.keys(), {meaning(each) for each in outcomes.positive}
     found = f"{cells.name}, column '{name}' holds {listed(spelled, 12) or 'only blanks'}"
     if not wanted:
         if "1" in codes or not (held <= {"0", "1"} or held | codes.keys() >= {"0", "1"}):
@@ -62,7 +62,7 @@ def read_labels(cells: Cells, name: str, outcomes: Outcomes) -> Labels:
         named = listed([f"'{each}'" for each in outcomes.positive])
         raise InputError(f"data.positive: no label is {named}; {found}. Set it to the value that marks the event.")
     if not outcomes.negative:
-        others = sorted(held, key=lambda meaning: (-rows[meanings == meaning].sum(), meaning))
+        others = sorted(held, key=lambda each: (-rows[meanings == each].sum(), each))
         codes.setdefault(others[0] if wanted and others else "0", 0.0)
     coded = np.array([codes.get(each, THIRD_LABEL) for each in meanings], float)
     unlisted = {spelled[at]: int(rows[at]) for at in np.flatnonzero(coded == THIRD_LABEL)}
@@ -73,7 +73,7 @@ def _codes(outcomes: Outcomes) -> dict[str, float]:
     codes: dict[str, float] = {}
     for values, code in ((outcomes.positive, 1.0), (outcomes.negative, 0.0), (outcomes.indeterminate, INDETERMINATE)):
         for value in values:
-            if codes.setdefault(_meaning(value), code) != code:
+            if codes.setdefault(meaning(value), code) != code:
                 raise InputError(
                     f"data: '{value or 'null'}' is in two of `positive`, `negative` and `indeterminate`. Keep one."
                 )

@@ -15,13 +15,17 @@ STRAY_GAP = 3
 
 
 def labels_as_of(data: DataConfig, time: np.ndarray, clock: Clock) -> float | None:
+    return extraction_time(data.labels_as_of, data.label_delay is not None, time, clock, "data.labels_as_of")
+
+
+def extraction_time(given: str | None, delayed: bool, time: np.ndarray, clock: Clock, key: str) -> float | None:
     """When the outcomes were extracted: by default the table's last time. None where nothing depends on it."""
     known = time[np.isfinite(time)]
-    if not len(known) or (data.labels_as_of is None and data.label_delay is None):
+    if not len(known) or (given is None and not delayed):
         return None
-    if data.labels_as_of is None:
+    if given is None:
         return _last_time(known)
-    stated = parse_moment(data.labels_as_of, clock, "data.labels_as_of")
+    stated = parse_moment(given, clock, key)
     if clock != "dates":
         return stated
     today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0, tzinfo=None)

@@ -6,7 +6,7 @@ from sklearn import metrics
 
 import riskdossier
 from riskdossier.report import wording
-from support import COMPACT, checks_of, gather, pdf_text, public_table, squeezed
+from support import COMPACT, checks_of, gather, pdf_text, public_table, quick_run, squeezed
 
 
 def test_card_fraud_sample(tmp_path):
@@ -56,6 +56,22 @@ def test_handbook_leak_is_named_and_the_rest_completes():
     record, _ = gather(config)
     pocket = checks_of(record)["target-exclusion.pure-pocket"]
     assert record.subject.skilled and pocket.status == "warning" and "TX_AMOUNT" in pocket.columns
+
+
+def test_handbook_monitoring_in_two_runs_equals_one(tmp_path):
+    table = pd.read_parquet(public_table("handbook-transactions.parquet"))
+    table["rule"] = table.TERMINAL_ID_RISK_7DAY_WINDOW + table.TX_AMOUNT / table.CUSTOMER_ID_AVG_AMOUNT_30DAY_WINDOW / 5
+    time, roles = table.TX_DATETIME, {"id": "TRANSACTION_ID", "entities": ["CUSTOMER_ID", "TERMINAL_ID"]}
+    data = {"path": table[time < "2018-06-18"], "time": "TX_DATETIME", "target": "TX_FRAUD", "amount": "TX_AMOUNT"}
+    config = {"model": {"id": "handbook"}, "data": data | roles | {"exclude": ["TX_FRAUD_SCENARIO"]}, "train": False}
+    config |= {"scores": {"rule": {"column": "rule", "scale": "other"}}, "threshold": {"alert_rate": 0.01}}
+    config["windows"] = {"calibration_from": "2018-06-05", "holdout_from": "2018-06-09"}
+    validated = quick_run(config, tmp_path / "validated").path
+    whole = riskdossier.monitor(validated, table[time >= "2018-06-18"], tmp_path / "whole", period="day")
+    first = riskdossier.monitor(validated, table[time < "2018-06-24 12:00"], tmp_path / "first", period="day")
+    second = riskdossier.monitor(validated, table[time >= "2018-06-23"], tmp_path / "second", previous=first.path)
+    assert second.record.periods == whole.record.periods and len(whole.record.periods) == 15
+    assert second.status == whole.status != "red"
 
 
 def test_bank_marketing_is_sent_back():

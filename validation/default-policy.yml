@@ -54,3 +54,17 @@ review:
   alert_ratio: 1.5      # either way: in its alert rate, or between the alerts of the earlier threshold and the new one
   holdout_share: 0.75   # a holdout with a smaller share of the earlier one's rows has moved the bar
   changes: [features, candidate, weights]
+
+# For `monitor`. A change must be beyond chance, and as large as these.
+monitoring:
+  false_alarms: 0.05       # the chance of any red in a year in which nothing changes
+  amber_fall: 0.1          # share lost of recall, precision, average precision or value caught
+  red_fall: 0.15
+  amber_ratio: 1.25        # either way: in the alert rate, or in observed over expected
+  red_ratio: 1.5
+  amber_score_psi: 0.1
+  red_score_psi: 0.25
+  amber_feature_psi: 0.25
+  amber_share: 0.1         # of a feature's values that go blank, are new categories, or lie out of range
+  red_share: 0.5
+  amber_volume_ratio: 1.5  # either way

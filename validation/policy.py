@@ -114,6 +114,20 @@ class Review(Settings):
     changes: Annotated[Several[Topic], Looser.WHEN_ITEMS_GO]
 
 
+class Monitoring(Settings):
+    false_alarms: Annotated[float, Field(gt=0, le=0.5), Looser.WHEN_LOWER]
+    amber_fall: Annotated[Unit, Looser.WHEN_HIGHER]
+    red_fall: Annotated[Unit, Looser.WHEN_HIGHER]
+    amber_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
+    red_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
+    amber_score_psi: Annotated[Positive, Looser.WHEN_HIGHER]
+    red_score_psi: Annotated[Positive, Looser.WHEN_HIGHER]
+    amber_feature_psi: Annotated[Positive, Looser.WHEN_HIGHER]
+    amber_share: Annotated[Unit, Looser.WHEN_HIGHER]
+    red_share: Annotated[Unit, Looser.WHEN_HIGHER]
+    amber_volume_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
+
+
 class Policy(Settings):
     gates: Gates
     criteria: Criteria
@@ -123,6 +137,7 @@ class Policy(Settings):
     waivers: Annotated[Several[Waiver], Looser.NEVER]  # compared one by one
     expectations: Annotated[str | None, Looser.NEVER]  # its checks are compared one by one
     review: Review
+    monitoring: Monitoring
 
 
 def direction(key: str) -> Looser | None:

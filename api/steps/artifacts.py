@@ -7,14 +7,14 @@ import numpy as np
 
 from ...core.model_key import ModelKey
 from ...pipeline.models.artifact import ModelArtifact
-from ...pipeline.models.files import DOMAINS, TABLE, ModelWriter
+from ...pipeline.models.files import DOMAINS, HOLDOUT_BINS, TABLE, ModelWriter
 from ...pipeline.models.own_scorer import OwnScorer
 from ...pipeline.models.scorers import Scorer, SuppliedScorer
 from ...pipeline.training.data import fit_schema
 from ...pipeline.training.fitting import TrainedModel
 from ...tables.domain import Domain
 from ...tables.schema import FeatureSchema
-from ...validation.freezing import ScoreMap, feature_references, operating_points
+from ...validation.freezing import ScoreMap, feature_references, operating_points, values_of
 from ...validation.supplied import FEW, rows_to_use
 from .inputs import RunInputs
 
@@ -51,13 +51,18 @@ def freeze_models(inputs: RunInputs, trained: Mapping[str, TrainedModel], candid
     points = operating_points(scores, positive, weight, config, candidate)
     for view in views:
         ModelArtifact(view.key, schema, view.scorer, maps[view.key], points[view.key], references).save(writer)
+    holdout = inputs.split.holdout
+    writer.json[HOLDOUT_BINS] = {
+        name: bins.fill(values_of(dataset.features.loc[:, name])[holdout], dataset.weight[holdout]).tolist()
+        for name, bins in references.items()
+    }
     writer.json[DOMAINS] = {name: asdict(domain) for name, domain in _domains(inputs).items()}
     return FrozenModels(writer.files(), {view.key: view.on_calibration for view in views})
 
 
 def _domains(inputs: RunInputs) -> dict[str, Domain]:
     earlier = slice(inputs.split.calibration.stop)
-    domains = {TABLE: Domain.fit(inputs.dataset.features.iloc[earlier], [])} if inputs.config.train else {}
+    domains = {TABLE: Domain.fit(inputs.dataset.features.iloc[earlier], [])}
     for name, rows in inputs.dataset.model_rows.items():
         unstated = [each.column for each in rows.inputs if each.kind == "text" and each.categories is None]
         domains[name] = Domain.fit(rows.frame.iloc[earlier], unstated)

@@ -57,8 +57,11 @@ class SavedModels:
 
 
 def open_models(path: Path | str, trust: Path | str | None, weights: Weights, allow_pickle: bool) -> SavedModels:
-    dossier, verification = open_verified(path, trust)
-    record = dossier.record
+    return saved_models(*open_verified(path, trust), weights, allow_pickle)
+
+
+def saved_models(dossier: Dossier, verification: Verification, weights: Weights, allow_pickle: bool) -> SavedModels:
+    record, path = dossier.record, dossier.path
     if not record.diagnostics:
         raise Refusal(f"{path} has no model: {listed([check.id for check in record.blocked])} stopped its run.")
     if MODELS + MANIFEST not in dossier.statement.subjects:

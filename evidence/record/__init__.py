@@ -9,7 +9,7 @@ from ...core.config import ThresholdPlan
 from ...core.errors import InputError
 from ...core.model_key import ModelKey
 from ...core.settings import read_stored
-from .base import IMPLEMENTATION_TEST, RecordPart
+from .base import IMPLEMENTATION_TEST, MONITORING, RecordPart
 from .explanations import Explanations
 from .implementation import ImplementationRecord
 from .inputs import (
@@ -26,6 +26,7 @@ from .inputs import (
     Window,
 )
 from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous, Shortcoming
+from .monitoring import MonitoringRecord
 from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
 FORMAT: Final = 1
@@ -163,13 +164,16 @@ class Record(Assessment):
         return self.model_dump_json(indent=1).encode() + b"\n"
 
 
+type AnyRecord = Record | ImplementationRecord | MonitoringRecord
+
+
 def parse_record(content: bytes, place: object) -> Record:
     if not isinstance(record := parse_any_record(content, place), Record):
-        raise InputError(f"{place} is that of an implementation test, and this needs a validation. Give that dossier.")
+        raise InputError(f"{place} is of the kind '{record.kind}', and this needs a validation. Give that dossier.")
     return record
 
 
-def parse_any_record(content: bytes, place: object) -> Record | ImplementationRecord:
+def parse_any_record(content: bytes, place: object) -> AnyRecord:
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -182,4 +186,6 @@ def parse_any_record(content: bytes, place: object) -> Record | ImplementationRe
         )
     if fields.get("kind") == IMPLEMENTATION_TEST:
         return read_stored(ImplementationRecord, fields, place)
+    if fields.get("kind") == MONITORING:
+        return read_stored(MonitoringRecord, fields, place)
     return read_stored(Record, fields, place)

@@ -10,6 +10,7 @@ Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Severity = Literal["high", "medium", "low"]
 VALIDATION: Final = "validation"
 IMPLEMENTATION_TEST: Final = "implementation-test"
+MONITORING: Final = "monitoring"
 """The kinds of dossier. One that names no kind is a validation."""
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 

@@ -1,11 +1,9 @@
 """The record of an implementation test: production's scores against a validated model's."""
 
-from datetime import datetime
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from .base import Digest, RecordPart
+from .follow_up import FollowUpRun, ValidatedModel
 
 
 class Gathering(RecordPart):
@@ -48,26 +46,10 @@ class Agreement(RecordPart):
     notes: list[str]
 
 
-class ValidatedModel(RecordPart):
-    id: str
-    version: str | None
-    name: str
-    threshold: float
-    report_id: str
-    dossier_digest: Digest
-    standing: str
-
-
-class ImplementationRun(RecordPart):
-    id: Annotated[str, Field(pattern="^[0-9A-Za-z-]{1,40}$")]
-    started: datetime
-    riskdossier: str
-
-
 class ImplementationRecord(RecordPart):
     format: Literal[1]
     kind: Literal["implementation-test"]
-    run: ImplementationRun
+    run: FollowUpRun
     model: ValidatedModel
     source: str
     sha256: Digest

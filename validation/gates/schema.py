@@ -75,23 +75,25 @@ EMBEDDINGS = Rule(
 RULES = (TIMES, LABELS, WEIGHTS, FINITE, SCORES, FILLED)
 
 
+def check_rows(rule: Rule, columns: Mapping[str, np.ndarray], test: Callable, rows: np.ndarray) -> Check:
+    """`rows` has each one's position in the file."""
+    schema = pa.DataFrameSchema(
+        {name: pa.Column(checks=pa.Check(test, ignore_na=False), nullable=True) for name in columns}
+    )
+    failed = _failures(schema, pd.DataFrame(dict(columns), copy=False))
+    breaches = [
+        f"{name}: {counted(len(at), 'row')}, first at data row {rows[at].min() + 1:,}" for name, at in failed.items()
+    ]
+    return rule.judge(not failed, listed(breaches, 4) or f"{counted(len(rows), 'row')} conform", "no exception", failed)
+
+
 def check(inputs: GateInputs) -> list[Check]:
     data = inputs.dataset
     windows = {name: rows for name, rows in inputs.split.windows.items() if rows.stop > rows.start}
     roles, judged = data.roles, inputs.split.judged
 
     def each_row(rule: Rule, columns: Mapping[str, np.ndarray], test: Callable, rows: np.ndarray = data.row) -> Check:
-        schema = pa.DataFrameSchema(
-            {name: pa.Column(checks=pa.Check(test, ignore_na=False), nullable=True) for name in columns}
-        )
-        failed = _failures(schema, pd.DataFrame(dict(columns), copy=False))
-        breaches = [
-            f"{name}: {counted(len(at), 'row')}, first at data row {rows[at].min() + 1:,}"
-            for name, at in failed.items()
-        ]
-        return rule.judge(
-            not failed, listed(breaches, 4) or f"{counted(len(rows), 'row')} conform", "no exception", failed
-        )
+        return check_rows(rule, columns, test, rows)
 
     numbers = {str(name): each.to_numpy() for name, each in data.features.items() if each.dtype == np.float32}
     numbers |= {} if data.amount is None else {roles["amount"]: data.amount}

@@ -39,17 +39,20 @@ class DriftReference:
 
     def fill(self, values: Column, weight: np.ndarray) -> np.ndarray:
         """The weight of these rows in each bin."""
+        return np.bincount(self.bins(values), weight, BINS)
+
+    def bins(self, values: Column) -> np.ndarray:
         if isinstance(values, pd.Categorical):
             known = self.categories or {}
             bins = np.array([*(known.get(name_key(each), NEW_CATEGORY) for each in values.categories), BLANK])
-            return np.bincount(bins[values.codes], weight, BINS)
+            return bins.astype(np.uint8)[values.codes]
         bins = np.ones(len(values), np.uint8)
         for edge in self.above:
             bins += values > edge
         for edge in self.from_:
             bins += values >= edge
         bins[np.isnan(values)] = BLANK
-        return np.bincount(bins, weight, BINS)
+        return bins
 
 
 def _edges(values: np.ndarray, quantiles: np.ndarray) -> tuple[list[float], list[float]]:
@@ -70,7 +73,9 @@ def _category_bins(values: pd.Categorical) -> dict[str, int]:
     }
 
 
-def stability(reference: DriftReference, weights: np.ndarray, rows: int, alpha: float) -> tuple[float, bool]:
+def stability(
+    reference: DriftReference, weights: np.ndarray, rows: int, alpha: float, design_effect: float = 1
+) -> tuple[float, bool]:
     """PSI = Σ (a − e) ln(a / e), and whether it exceeds the chi-squared bound of sampling alone.
 
     `weights` is what `reference.fill` gave for `rows` later rows.
@@ -81,5 +86,5 @@ def stability(reference: DriftReference, weights: np.ndarray, rows: int, alpha: 
     expected, actual = (side[used] * n / side.sum() + 0.5 for side, n in ((earlier, reference.rows), (weights, rows)))
     expected, actual = expected / expected.sum(), actual / actual.sum()
     psi = float(((actual - expected) * np.log(actual / expected)).sum())
-    noise = special.chdtri(max(used.sum() - 1, 1), alpha) * (1 / reference.rows + 1 / rows)
+    noise = special.chdtri(max(used.sum() - 1, 1), alpha) * (1 / reference.rows + 1 / rows) * design_effect
     return psi, bool(psi > noise)

@@ -1,0 +1,1 @@
+"""Monitoring: later rows against what was validated. Nothing here is fitted on the later rows."""

@@ -1,0 +1,87 @@
+"""The rows that are watched, and the holdout that they are compared with, in one shape."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...evidence.record.monitoring import Figures
+from ..statistics.ranking import average_precision_and_auc
+
+INVESTIGATED, LABELLED = 0.9, 0.99
+"""The share of matured alerts that precision needs the outcomes of, and of the other rows for any other figure."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """In time order."""
+
+    time: np.ndarray
+    score: np.ndarray
+    """Higher where the event is likelier."""
+    probability: np.ndarray
+    alert: np.ndarray
+    weight: np.ndarray
+    amount: np.ndarray
+    """NaN where it is not known."""
+    label: np.ndarray
+    """1, 0, -1 for an indeterminate outcome, or NaN for an unknown one."""
+    matured: np.ndarray
+    segments: Mapping[str, pd.Categorical] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def take(self, rows: slice | np.ndarray) -> Rows:
+        arrays = {name: getattr(self, name)[rows] for name in self.__dataclass_fields__ if name != "segments"}
+        return replace(self, **arrays, segments={name: each[rows] for name, each in self.segments.items()})
+
+    @cached_property
+    def settled(self) -> np.ndarray:
+        return self.matured & (self.label >= 0)
+
+    @cached_property
+    def positive(self) -> np.ndarray:
+        return self.matured & (self.label == 1)
+
+    def _known(self, among: np.ndarray, share: float) -> bool:
+        return bool(self.matured.any() and (~np.isnan(self.label[among])).sum() >= share * among.sum())
+
+    @property
+    def alerts_known(self) -> bool:
+        return self._known(self.matured & self.alert, INVESTIGATED)
+
+    @property
+    def all_known(self) -> bool:
+        return self._known(self.matured & self.alert, LABELLED) and self._known(self.matured & ~self.alert, LABELLED)
+
+    @property
+    def value(self) -> np.ndarray:
+        return self.weight * np.nan_to_num(self.amount).clip(0)
+
+
+def share_of(part: np.ndarray, whole: np.ndarray, weight: np.ndarray) -> float | None:
+    total = weight[whole].sum()
+    return float(weight[part & whole].sum() / total) if total else None
+
+
+def figures_of(rows: Rows, for_precision: np.ndarray | bool, for_all: np.ndarray | bool) -> Figures:
+    """The two masks have the rows whose outcomes may be used, for precision and for the other figures."""
+    weight, known, positive = rows.weight, rows.settled & for_all, rows.positive & for_all
+    expected, both_classes = float(weight[known] @ rows.probability[known]), 0 < positive.sum() < known.sum()
+    return Figures(
+        rows=len(rows),
+        alerts=int(rows.alert.sum()),
+        alert_rate=share_of(rows.alert, np.ones(len(rows), bool), weight),
+        labelled=int(rows.settled.sum()),
+        positives=int(rows.positive.sum()),
+        precision=share_of(rows.positive, rows.settled & rows.alert & for_precision, weight),
+        recall=share_of(rows.alert, positive, weight),
+        average_precision=average_precision_and_auc(positive[known], rows.score[known], weight[known])[0]
+        if both_classes
+        else None,
+        value_caught=share_of(rows.alert, positive, rows.value),
+        observed_over_expected=float(weight[positive].sum() / expected) if expected else None,
+    )
