@@ -199,7 +199,7 @@ class Config(Settings):
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
         if not self.train and not self.supplied:
-            raise ValueError("`train: false` judges only your own: add `scores: {name: column}`, or `models`")
+            raise ValueError("`train: false` judges only your own `scores` or `models`: name at least one")
         for name in (name for name in self.models if name in self.scores):
             if self.scores[name].artifact:
                 raise ValueError(f"scores.{name}.artifact: `models.{name}` names its file already. Remove one.")

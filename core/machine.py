@@ -43,7 +43,7 @@ def software() -> dict[str, str | None]:
 
 
 def release() -> str:
-    return f"{metadata.version('riskdossier')}+{code_digest(RESULTS)}"
+    return f"{metadata.version('riskdossier')}+{software()['riskdossier']}"
 
 
 def cores() -> int:

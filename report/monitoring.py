@@ -63,7 +63,7 @@ def evidence(signal: Signal) -> str:
         return f"From {signal.since}, in {signal.columns[0]}: {found}.{others}"
     segment = f" It is concentrated in {signal.segment}." if signal.segment else ""
     features = f" Changed with it: {listed(signal.columns, 3)}." if signal.columns else ""
-    return f"From {signal.since}: {found}.{segment}{features}"
+    return f"From {signal.since}{f' to {signal.until}' if signal.until else ''}: {found}.{segment}{features}"
 
 
 def findings(checks: Sequence[Check], signals: Sequence[Signal]) -> list[MonitoringFinding]:

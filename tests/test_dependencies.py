@@ -14,6 +14,7 @@ PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 MODULES = {
     "cupy-cuda12x": "cupy",
     "cupy-cuda13x": "cupy",
+    "mlflow-skinny": "mlflow",
     "py-rattler": "rattler",
     "pyyaml": "yaml",
     "scikit-learn": "sklearn",
@@ -36,6 +37,8 @@ def modules_named_by(node):
         case ast.Call(
             func=ast.Name(id="import_module") | ast.Attribute(attr="import_module"), args=[ast.Constant(value=module)]
         ):
+            return [module]
+        case ast.Call(func=ast.Name(id="library"), args=[ast.Constant(value=module), _]):
             return [module]
     return []
 

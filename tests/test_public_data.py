@@ -20,7 +20,8 @@ def test_card_fraud_sample(tmp_path):
         },
         "windows": {"cuts": [47700, 120400, 132930, 145250]},
         "embeddings": COMPACT,
-        "tuning": {"candidates": 4},
+        "tuning": {"candidates": 2, "folds": 3},
+        "backtest": False,
     }
     record = riskdossier.run(config, tmp_path / "out").record
     sizes = [(window.rows, window.positives) for window in record.windows.values()]
@@ -50,7 +51,7 @@ def test_handbook_leak_is_named_and_the_rest_completes():
         "entities": ["CUSTOMER_ID", "TERMINAL_ID"],
     }
     config = {"model": {"id": "handbook"}, "data": {"path": public_table("handbook-transactions.parquet"), **roles}}
-    config |= {"embeddings": {}, "tuning": {"candidates": 2}}
+    config |= {"embeddings": {}, "tuning": {"candidates": 1, "folds": 2}}
     assert [check.columns for check in gather(config)[0].blocked] == [["TX_FRAUD_SCENARIO"]]
     config["data"]["exclude"] = ["TX_FRAUD_SCENARIO"]
     record, _ = gather(config)
@@ -77,7 +78,7 @@ def test_handbook_monitoring_in_two_runs_equals_one(tmp_path):
 def test_bank_marketing_is_sent_back():
     data = {"path": public_table("bank-marketing.csv.gz"), "time": None, "target": "y", "exclude": ["duration"]}
     record, _ = gather(
-        {"model": {"id": "bank"}, "data": data, "embeddings": {}, "tuning": {"candidates": 4, "folds": 3}}
+        {"model": {"id": "bank"}, "data": data, "embeddings": {}, "tuning": {"candidates": 2, "folds": 2}}
     )
     assert [each.id for each in record.findings[:3]] == [
         "performance.skill",

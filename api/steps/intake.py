@@ -18,6 +18,7 @@ from ...tables.joined import find_column
 from ...tables.later_labels import read_later_labels
 from ...tables.maturity import extraction_time
 from ...validation.gates.own_models import AGREEMENT
+from ...validation.implementation.gaps import differ
 from ...validation.monitoring import gates
 from .history import History, row_keys
 from .new_rows import NewRows, read_new_rows
@@ -61,6 +62,7 @@ def take_in(
         0,
         0,
     )
+    changed = 0
     if not any(each.blocks for each in checks):
         times = np.r_[history.column("time", np.float64), new.frame["time"].to_numpy()]
         now = extraction_time(stated_as_of, bool(validated.label_delay), times, "dates", "--labels-as-of")
@@ -68,7 +70,7 @@ def take_in(
         history, taken, more = take_rows(validated, history, new, earlier.unit, until)
         if not len(history.frame):
             raise InputError(f"No row of {batches.name} is later than the validated holdout. Give later rows.")
-        history, matched = with_labels(history, "id", late, until) if late else (history, 0)
+        history, matched, changed = with_labels(history, late, until) if late else (history, 0, 0)
         checks += more
     scores_from = f"those of the column {new.roles['score']}"
     if "computed" in new.frame:
@@ -82,6 +84,8 @@ def take_in(
     if label_batches and late:
         labels = Source(name=label_batches.name, sha256=label_batches.digest(), rows=len(late.ids), taken=matched)
         notes += [] if matched else ["No label matched a matured row. Check the ids, and when they were extracted."]
+    if changed:
+        notes.append(f"The labels changed {counted(changed, 'earlier outcome')}, which can change earlier periods.")
     if taken and taken < len(new.frame):
         notes.append(f"{counted(len(new.frame) - taken, 'row')} had been seen before, and did not count again.")
     return Intake(history, checks, data, labels, as_of, scores_from, notes)
@@ -136,17 +140,34 @@ def take_rows(
     bins = new.bins if every_row else {name: each[rows] for name, each in new.bins.items()}
     history = history.with_rows(frame if every_row else frame.take(rows), bins, validated.features, unit)
     if seen.any():
-        history, _ = with_labels(history, "key", Labels(keys[seen], frame["label"].to_numpy()[seen]), mature_until)
+        history, check = _with_overlap(history, frame.loc[seen])
+        checks.append(check)
     return history, len(rows), checks
 
 
-def with_labels(history: History, by: str, labels: Labels, mature_until: float) -> tuple[History, int]:
-    """A later outcome replaces an earlier one, and a blank replaces none. Also gives the number of rows labelled."""
-    known = pd.Series(labels.values, labels.ids)[labels.ids != 0].dropna()
-    known = known[~known.index.duplicated(keep="last")]
-    if not len(history.frame) or not len(known):
-        return history, 0
-    found = known.reindex(history.column(by)).to_numpy()
-    usable = ~np.isnan(found) & (history.column("time") <= mature_until)
-    label = np.where(usable, found, history.column("label")).astype(np.float32)
-    return History(history.frame.assign(label=label), history.tallies), int(usable.sum())
+def _with_overlap(history: History, again: pd.DataFrame) -> tuple[History, Check]:
+    """An extract may be stale, so it can add an outcome or a positive, but undo none. The first score stays."""
+    places = pd.Index(history.column("key")).get_indexer(pd.Index(again["key"]))
+    again, places = again.loc[places >= 0], places[places >= 0]
+    label, given = history.column("label", np.float32).copy(), again["label"].to_numpy()
+    adds = ~np.isnan(given) & (np.isnan(label[places]) | (given == 1))
+    stale = ~np.isnan(given) & ~adds & (given != label[places])
+    label[places[adds]] = given[adds]
+    rescored = differ(history.column("score", np.float64)[places], again["score"].to_numpy(), TOLERANCE)
+    check = gates.overlap_check(len(places), int(rescored.sum()), int(stale.sum()))
+    return History(history.frame.assign(label=label), history.tallies), check
+
+
+def with_labels(history: History, labels: Labels, mature_until: float) -> tuple[History, int, int]:
+    """A later outcome replaces an earlier one, and a blank none. Also gives the rows labelled, and those changed."""
+    known = pd.Series(labels.values, labels.ids).loc[labels.ids != 0].dropna()
+    found = known.loc[~known.index.duplicated()].reindex(history.column("id")).to_numpy()
+    if (twice := pd.Series(history.column("id")[~np.isnan(found)]).duplicated()).any():
+        raise InputError(
+            f"--labels: {counted(int(twice.sum()), 'id')} of theirs stand at two times, so whose outcomes they are is "
+            "unknown. Give each row its own id, or give the outcomes in the data itself."
+        )
+    usable, before = ~np.isnan(found) & (history.column("time") <= mature_until), history.column("label")
+    frame = history.frame.assign(label=np.where(usable, found, before).astype(np.float32))
+    changed = usable & ~np.isnan(before) & (found != before)
+    return History(frame, history.tallies), int(usable.sum()), int(changed.sum())

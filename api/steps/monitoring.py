@@ -1,12 +1,14 @@
 """Building a monitoring record."""
 
 from ...core.errors import InputError
+from ...core.periods import moment
 from ...evidence.record import FORMAT
 from ...evidence.record.base import MONITORING
 from ...evidence.record.monitoring import Light, MonitoringRecord
 from ...report.monitoring import findings
 from ...report.wording import standing
 from ...validation.monitoring.assessment import Assessed, assess, overall_signals, segment_figures, worst
+from ...validation.monitoring.calendar import A_YEAR, DAY
 from ...validation.monitoring.rows import figures_of
 from ...validation.monitoring.watch import Watch
 from .follow_up import this_run, validated_model
@@ -28,6 +30,9 @@ def monitoring_record(validated: Validated, earlier: Earlier, intake: Intake) ->
             raise InputError(f"The rows span {periods:,} periods. Check their dates, or choose a longer --period.")
         tallies = history.tallies_for(watch.calendar, len(validated.features))
         assessed, segments = assess(watch, validated.score_bins, validated.features, tallies), segment_figures(watch)
+        end, start = validated.record.windows["holdout"].end or 0, watch.calendar.first_time
+        if start - end > DAY * max(365 / A_YEAR[earlier.unit], 7):
+            notes.append(f"The time from {moment(end, 'dates')} to {moment(start, 'dates')} was not monitored.")
     signals = overall_signals(assessed.periods, earlier.reviewed)
     raised = findings(intake.checks, signals)
     if validated.verification.state != "approved":

@@ -22,6 +22,8 @@ class Signal(RecordPart):
     reference: float | None = None
     since: date | None = None
     """Where the change is clearest from."""
+    until: date | None = None
+    """The last day of the periods that were pooled."""
     columns: list[str] = []
     """The features at fault, or those that changed with it, the most relied on first."""
     segment: str | None = None

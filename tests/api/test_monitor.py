@@ -114,6 +114,22 @@ def test_two_runs_with_overlap_and_late_labels_equal_one(watch, tmp_path):
     assert second.features == whole.features and second.data.taken == (~cut).sum()
 
 
+def test_a_stale_or_rescored_overlap_undoes_nothing_and_is_named(watch):
+    missed = QUIET[(QUIET.score < THRESHOLD) & (QUIET.id % 60 == 0)].assign(fraud=1)
+    first = watch(QUIET, labels=missed[["id", "fraud"]])
+    assert first.status == "red" and "The labels changed" in first.record.notes[0]
+    stale = watch(QUIET, previous=first.path).record
+    assert stale.periods == first.record.periods and "duplicates.overlap" in [each.id for each in stale.findings]
+    rescored = watch(QUIET.assign(score=QUIET.score**0.5), previous=watch(QUIET).path).record
+    assert (rescored.status, rescored.findings[0].id) == ("red", "duplicates.overlap")
+
+
+def test_a_few_missing_outcomes_could_all_be_missed_frauds(watch):
+    record = watch(QUIET.assign(fraud=QUIET.fraud.mask(QUIET.id % 200 == 0))[WEEK > 2]).record
+    assert record.status == "amber" and signals(record)["recall"].status == "not_assessed"
+    assert "was not monitored" in record.notes[0]
+
+
 def test_a_label_that_was_given_too_early_never_matures(watch, tmp_path):
     delayed = quick_run(validation(EARLIER, label_delay="14d", labels_as_of="2023-12-01"), tmp_path / "delayed").path
     first = watch(QUIET[WEEK < 4], delayed)
@@ -210,6 +226,7 @@ def test_what_it_refuses(watch, dossier, validated, tmp_path):
         (QUIET, {"previous": first.path, "period": "month"}, "goes by the week"),
         (payments(), {"previous": first.path, "dossier": dossier}, "watches another dossier"),
         (QUIET, {"labels": pd.DataFrame({"id": [1, 1], "fraud": [0, 1]})}, "another outcome"),
+        (QUIET.assign(id=QUIET.id % 5000), {"labels": pd.DataFrame({"id": [1], "fraud": [1]})}, "at two times"),
         (QUIET, {"dossier": first.path}, "needs a validation"),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -142,5 +142,5 @@ def test_cosign_verifies_the_attestation(dossier, home):
     ]
     command += ["--signature", dossier / "attestation.json", "--type", DOSSIER_PREDICATE, dossier / "evidence.json"]
     assert subprocess.run(command, capture_output=True).returncode == 0
-    (dossier / "evidence.json").write_text("{}")
+    (dossier / "evidence.json").write_text('{"altered": true}')
     assert subprocess.run(command, capture_output=True).returncode != 0

@@ -47,6 +47,7 @@ def use_learner(monkeypatch, noise_levels, noise_level_of):
     monkeypatch.setattr(xgboost, "draw", lambda _: {"noise_level": next(drawn)})
     monkeypatch.setattr(xgboost, "fit", fit)
     monkeypatch.setattr(xgboost, "join", lambda models: json.dumps(np.mean([*map(json.loads, models)])).encode())
+    monkeypatch.setattr(xgboost, "explainer", lambda *_: np.zeros_like)
     monkeypatch.setattr(xgboost, "load", load)
 
 

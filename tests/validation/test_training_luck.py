@@ -77,7 +77,7 @@ def judged(gains, positives=(150, 150, 150, 150), holdout_skill=2):
     plan = SimpleNamespace(
         roles=Roles(NEW, OLD, ""),
         policy=load_policy(None).rules,
-        config=SimpleNamespace(scores={}, backtest=True, train=True),
+        config=SimpleNamespace(supplied={}, backtest=True, train=True),
         tuning={"new": None, "old": None},
     )
     holdout = table_of(positive[last], {key: each[:, last] for key, each in bags.items()})

@@ -27,6 +27,14 @@ LATER = Rule(
     "warning",
     ENGINE,
 )
+OVERLAP = Rule(
+    "duplicates.overlap",
+    "Rows that are given again say what they said before",
+    "Rows that were given again have other scores or outcomes",
+    "The earlier ones stand. Revise outcomes with `--labels`. If the scores were wrong, monitor those rows anew.",
+    "medium",
+    "warning",
+)
 SCORES = replace(
     schema.SCORES,
     title="Every row has a score",
@@ -84,6 +92,12 @@ def id_check(ids: np.ndarray, rows: np.ndarray, name: str | None) -> Check:
         return REPEATS.skip("there is no id column, so rows are told apart by time, score and amount")
     repeated = (pd.Series(ids).duplicated().to_numpy() & (ids != 0))[len(ids) - len(rows) :]
     return schema.check_rows(REPEATS, {name: repeated}, lambda each: ~each, rows)
+
+
+def overlap_check(rows: int, rescored: int, stale: int) -> Check:
+    observed = f"of {counted(rows, 'row')}, {rescored:,} have another score, and {stale:,} would undo an outcome"
+    rule = replace(OVERLAP, severity="high") if rescored > max(FEW * rows, 1) else OVERLAP
+    return rule.judge(not (rescored or stale), observed, "none")
 
 
 def time_order_check(time: np.ndarray, holdout_end: float) -> Check:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ...evidence.record.monitoring import Figures, Signal
-from .calendar import A_YEAR, DAY_KINDS, day_kinds, days_of
+from .calendar import A_YEAR, DAY_KINDS, as_date, day_kinds, days_of
 from .reference import Level, Proportion
 from .sequential import Counts, critical_values, scan
 from .watch import Watch
@@ -79,6 +79,7 @@ def rate_signals(rate: Rate, watch: Watch, figures: Sequence[Figures], reference
             value=found.ratio * usual,
             reference=usual,
             since=calendar.start(found.first),
+            until=as_date(calendar.edges[at + 1] - 1),
             segment=_concentration(rate, watch, trial, watch.rows_of(pool)) if alarm else None,
         )
 

@@ -10,8 +10,8 @@ import pandas as pd
 from ...evidence.record.monitoring import Figures
 from ..statistics.ranking import average_precision_and_auc
 
-INVESTIGATED, LABELLED = 0.9, 0.99
-"""The share of matured alerts that precision needs the outcomes of, and of the other rows for any other figure."""
+UNKNOWN = 0.1
+"""The matured rows that may lack an outcome: this share of the alerts for precision, and else of the positives."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,15 @@ class Rows:
     def positive(self) -> np.ndarray:
         return self.matured & (self.label == 1)
 
-    def _known(self, among: np.ndarray, share: float) -> bool:
-        return bool(self.matured.any() and (~np.isnan(self.label[among])).sum() >= share * among.sum())
-
     @property
     def alerts_known(self) -> bool:
-        return self._known(self.matured & self.alert, INVESTIGATED)
+        unknown = np.isnan(self.label[self.matured & self.alert])
+        return bool(self.matured.any() and unknown.sum() <= UNKNOWN * len(unknown))
 
     @property
     def all_known(self) -> bool:
-        return self._known(self.matured & self.alert, LABELLED) and self._known(self.matured & ~self.alert, LABELLED)
+        """Every row with no outcome could be a missed positive, so they must be few beside the positives."""
+        return bool(self.matured.any() and np.isnan(self.label[self.matured]).sum() <= UNKNOWN * self.positive.sum())
 
     @property
     def value(self) -> np.ndarray:
