@@ -1,6 +1,7 @@
 """`monitor`: a signed report on a model's later rows, against what was validated."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -83,7 +84,9 @@ def monitor(
         stated = None if labels_as_of is None else str(labels_as_of)
         intake = take_in(validated, earlier, source, batches, label_batches, stated, progress)
     progress("Judging and rendering", 0, 1)
-    record, files = monitoring_record(validated, earlier, intake), intake.history.files()
+    with ThreadPoolExecutor(1) as pool:
+        saving = pool.submit(intake.history.files)
+        record, files = monitoring_record(validated, earlier, intake), saving.result()
     del intake, validated, source
     machine.release_freed_memory()  # Quarto needs 400 MB of its own
     sealer.write(out, record, files, failed=any(each.blocks for each in record.checks))

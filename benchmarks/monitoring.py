@@ -30,7 +30,7 @@ def _ours(setting: Setting) -> dict[str, float]:
 
 def _nannyml(setting: Setting) -> dict[str, float]:
     if "NANNYML_PYTHON" not in os.environ:
-        raise SystemExit("Set NANNYML_PYTHON to the Python of an environment with NannyML: see docs/monitoring.md.")
+        raise SystemExit("Set NANNYML_PYTHON to the Python of an environment with NannyML: see docs/performance.md.")
     python, files = os.environ["NANNYML_PYTHON"], [setting.folder / f"{name}.parquet" for name in ("reference", "new")]
     os.execv(python, [python, Path(__file__).with_name("nannyml_monitor.py"), "calculators", *files])
 

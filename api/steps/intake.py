@@ -1,5 +1,6 @@
 """Taking rows and labels into the history, under the gates. No row counts twice, and no label before it is mature."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -132,13 +133,15 @@ def take_rows(
     time, end = frame["time"].to_numpy(), validated.record.windows["holdout"].end or 0
     frame["key"], frame["label"] = row_keys(frame), frame["label"].where(time <= mature_until)
     keys, earlier = frame["key"].to_numpy(), history.column("key")
-    seen = pd.Series(np.r_[earlier, keys]).duplicated().to_numpy()[len(earlier) :]
+    seen = gates.seen_before(np.r_[earlier, keys])[len(earlier) :]
     rows = np.flatnonzero(~seen & (time > end))
     ids = np.r_[history.column("id"), frame["id"].to_numpy()[rows]]
-    checks += [gates.id_check(ids, rows, new.roles.get("id")), gates.time_order_check(time, end)]
     every_row = len(rows) == len(frame)
     bins = new.bins if every_row else {name: each[rows] for name, each in new.bins.items()}
-    history = history.with_rows(frame if every_row else frame.take(rows), bins, validated.features, unit)
+    with ThreadPoolExecutor(1) as pool:  # it waits for Great Expectations
+        in_order = pool.submit(gates.time_order_check, time, end)
+        history = history.with_rows(frame if every_row else frame.take(rows), bins, validated.features, unit)
+        checks += [gates.id_check(ids, rows, new.roles.get("id")), in_order.result()]
     if seen.any():
         history, check = _with_overlap(history, frame.loc[seen])
         checks.append(check)

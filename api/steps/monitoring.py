@@ -1,5 +1,7 @@
 """Building a monitoring record."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from ...core.errors import InputError
 from ...core.periods import moment
 from ...evidence.record import FORMAT
@@ -29,7 +31,10 @@ def monitoring_record(validated: Validated, earlier: Earlier, intake: Intake) ->
         if (periods := len(watch.calendar)) > MOST_PERIODS:
             raise InputError(f"The rows span {periods:,} periods. Check their dates, or choose a longer --period.")
         tallies = history.tallies_for(watch.calendar, len(validated.features))
-        assessed, segments = assess(watch, validated.score_bins, validated.features, tallies), segment_figures(watch)
+        with ThreadPoolExecutor(1) as pool:
+            _ = watch.alerts_known, watch.all_known  # made once, before the threads share them
+            by_segment = pool.submit(segment_figures, watch)
+            assessed, segments = assess(watch, validated.score_bins, validated.features, tallies), by_segment.result()
         end, start = validated.record.windows["holdout"].end or 0, watch.calendar.first_time
         if start - end > DAY * max(365 / A_YEAR[earlier.unit], 7):
             notes.append(f"The time from {moment(end, 'dates')} to {moment(start, 'dates')} was not monitored.")

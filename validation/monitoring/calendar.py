@@ -64,7 +64,7 @@ class Calendar:
         last = float(time.max())
         if by_month(time):
             last = DAY * float(first_days(_months(days_of(np.array([last]))) + 1, "month")[0]) - 1
-        elif not (time % DAY).any():
+        elif by_day(time):
             last += DAY - 1
         return cls(unit, float(time.min()), last)
 
@@ -101,9 +101,14 @@ class Calendar:
         return at - int((covered >= days).argmax()) if covered[-1] >= days else None
 
 
+def by_day(time: np.ndarray) -> bool:
+    """No time has an hour. Most tables show one in their first rows."""
+    return not ((time[:1000] % DAY).any() or (time % DAY).any())
+
+
 def by_month(time: np.ndarray) -> bool:
     """Every time is the start of a month, as in a table of monthly cohorts."""
-    if (time % DAY).any():
+    if not by_day(time):
         return False
     days = np.unique(days_of(time))
     return bool((first_days(_months(days), "month") == days).all())

@@ -64,6 +64,12 @@ VERSIONS = replace(
 )
 
 
+def seen_before(keys: np.ndarray) -> np.ndarray:
+    """Sorting finds that there is no repeat several times faster than hashing does."""
+    ordered = np.sort(keys)
+    return pd.Series(keys).duplicated().to_numpy() if (ordered[1:] == ordered[:-1]).any() else np.zeros(len(keys), bool)
+
+
 def schema_checks(time: np.ndarray, score: np.ndarray, weight: np.ndarray, roles: Mapping[str, str]) -> list[Check]:
     rows, (earliest, latest) = np.arange(len(time)), schema.REAL_DATES
     checks = [
@@ -90,7 +96,7 @@ def id_check(ids: np.ndarray, rows: np.ndarray, name: str | None) -> Check:
     """`ids` are all that were taken so far, of which the last are this file's `rows`."""
     if not name:
         return REPEATS.skip("there is no id column, so rows are told apart by time, score and amount")
-    repeated = (pd.Series(ids).duplicated().to_numpy() & (ids != 0))[len(ids) - len(rows) :]
+    repeated = (seen_before(ids) & (ids != 0))[len(ids) - len(rows) :]
     return schema.check_rows(REPEATS, {name: repeated}, lambda each: ~each, rows)
 
 

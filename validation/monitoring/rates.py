@@ -106,6 +106,9 @@ def _unassessable(rate: Rate, watch: Watch, at: int, usable: bool) -> tuple[str,
 
 def _counts(rate: Rate, watch: Watch, level: Level, trial: np.ndarray) -> Counts:
     rows, places, periods = watch.rows, watch.places, len(watch.calendar)
+    if np.count_nonzero(trial) < len(trial) / 10:  # most rates are of the few positives or alerts
+        among = np.flatnonzero(trial)
+        rows, places, trial = rows.take(among), places[among], trial[among]
     kind = level.kinds[day_kinds(days_of(rows.time))] if rate.proportion.by_day_kind else 0
     exposure = np.bincount(DAY_KINDS * places + kind, trial * rate.proportion.offset(rows), DAY_KINDS * periods)
     hits, trials, squares = (
