@@ -9,6 +9,7 @@ from .labels import Outcomes, meaning, read_labels
 from .sheet import Sheet
 from .untyped import pc
 
+OTHER_CLASS: dict[tuple[str, ...], tuple[str, ...]] = {("1",): ("0",), ("0",): ("1",)}
 NOT_YET = ("pending", "open", "unknown", "unlabelled", "unlabeled", "tbd", "?", "-", "na", "none")
 """A validation that listed no negatives took the commonest other value. That must never be one of these."""
 
@@ -18,7 +19,7 @@ def read_later_labels(text: pa.ChunkedArray, data: DataConfig, source: str) -> n
         data.positive or ("1",),
         {meaning(each) for each in (*data.positive, *data.negative, *data.indeterminate)},
     )
-    negative = data.negative or {("1",): ("0",), ("0",): ("1",)}.get(tuple(map(meaning, positive)), ())
+    negative = data.negative or OTHER_CLASS.get(tuple(map(meaning, positive)), ())
     if not negative:
         unknown = pa.array([each for each in NOT_YET if each not in listed], pa.string())
         text = pc.if_else(pc.is_in(pc.utf8_lower(text), unknown), None, text)

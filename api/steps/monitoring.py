@@ -6,10 +6,10 @@ from ...core.errors import InputError
 from ...core.periods import moment
 from ...evidence.record import FORMAT
 from ...evidence.record.base import MONITORING
-from ...evidence.record.monitoring import Light, MonitoringRecord
+from ...evidence.record.monitoring import Light, MonitoringRecord, worst
 from ...report.monitoring import findings
 from ...report.wording import standing
-from ...validation.monitoring.assessment import Assessed, assess, overall_signals, segment_figures, worst
+from ...validation.monitoring.assessment import Assessed, assess, overall_signals, segment_figures
 from ...validation.monitoring.calendar import A_YEAR, DAY
 from ...validation.monitoring.rows import figures_of
 from ...validation.monitoring.watch import Watch

@@ -24,7 +24,7 @@ class Earlier:
 def open_previous(
     path: Path | str | None, validated: Validated, period: str | None, trust: Path | str | None
 ) -> Earlier:
-    unit = next((each for each in A_YEAR if each == period), None)
+    unit: PeriodUnit | None = next((each for each in A_YEAR if each == period), None)
     if period is not None and not unit:
         raise InputError(f"--period {period}: choose from {', '.join(A_YEAR)}.")
     if unit in ("day", "week") and by_month(validated.table.holdout("time")):
@@ -41,5 +41,5 @@ def open_previous(
     if verification.withheld:
         raise InputError(f"--previous: {path} is a copy without restricted/, which has the history. Ask for that.")
     accepted = verification.signoffs and verification.signoffs[-1].decision in ("recommend", "approve")
-    reviewed = {each.start: each.status for each in record.periods} if accepted else record.reviewed
+    reviewed: dict[date, Light] = {each.start: each.status for each in record.periods} if accepted else record.reviewed
     return Earlier(record.period, History.read(dossier), dossier.statement.digest, record.labels_as_of, reviewed)

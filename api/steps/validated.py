@@ -64,7 +64,7 @@ class Validated:
     def scale(self) -> SuppliedScale:
         """From the model's own scale to the one that was judged."""
         given, probability = self.config.scores.get(self.name), self.record.models[self.name].holdout.brier is not None
-        lowest = 0.0 if probability else float(self.table.frame[self.name].min())
+        lowest = 0.0 if probability else float(self.table.frame[self.name].to_numpy().min())
         special = list(given.special) if given else []
         return SuppliedScale(probability, self.record.is_reversed(self.name), special, (-UNBOUNDED, UNBOUNDED), lowest)
 

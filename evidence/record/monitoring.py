@@ -1,5 +1,6 @@
 """The record of monitoring: a validated model's later rows, period by period."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
@@ -12,6 +13,10 @@ from .judgements import Check
 Light = Literal["green", "amber", "red"]
 LIGHTS: tuple[Light, ...] = ("green", "amber", "red")
 PeriodUnit = Literal["day", "week", "month", "quarter"]
+
+
+def worst(lights: Iterable[Light]) -> Light:
+    return LIGHTS[max(map(LIGHTS.index, lights), default=0)]
 
 
 class Signal(RecordPart):

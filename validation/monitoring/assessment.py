@@ -1,12 +1,12 @@
 """Every signal in every period, and what they come to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from ...evidence.record.monitoring import LIGHTS, FeatureChange, Figures, Light, Period, SegmentFigures, Signal
+from ...evidence.record.monitoring import LIGHTS, FeatureChange, Figures, Light, Period, SegmentFigures, Signal, worst
 from ..statistics.drift import DriftReference
 from .calendar import as_date
 from .distributions import FEATURE_SIGNALS, WatchedFeature, feature_signals, score_signals, volume_signals
@@ -22,10 +22,6 @@ WITH_OUTCOMES = tuple(rate.id for rate in RATES if rate.needs != "nothing")
 class Assessed:
     periods: list[Period]
     features: list[FeatureChange]
-
-
-def worst(lights: Iterable[Light]) -> Light:
-    return max(lights, key=LIGHTS.index, default="green")
 
 
 def assess(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ...core.text import listed
-from ...evidence.record.monitoring import LIGHTS, FeatureChange, Light, Signal
+from ...evidence.record.monitoring import LIGHTS, FeatureChange, Light, Signal, worst
 from ..statistics.drift import BINS, BLANK, NEW_CATEGORY, DriftReference, stability
 from .calendar import A_YEAR
 from .sequential import critical_values, light_of, signed_root
@@ -152,12 +152,12 @@ def _over_features(
     name: str, graded: Mapping[str, Grades], absent: list[str], watch: Watch, at: int, first: int | None
 ) -> Signal:
     found = {feature: grades[name] for feature, grades in graded.items() if name in grades}
-    worst = max((each[0] for each in found.values()), key=LIGHTS.index, default="green")
-    if worst != "green":
-        columns = [feature for feature, each in found.items() if each[0] == worst]
+    light = worst(each[0] for each in found.values())
+    if light != "green":
+        columns = [feature for feature, each in found.items() if each[0] == light]
         _, value, reference = found[columns[0]]
         return Signal(
-            id=name, status=worst, value=value, reference=reference, since=watch.calendar.start(at), columns=columns
+            id=name, status=light, value=value, reference=reference, since=watch.calendar.start(at), columns=columns
         )
     if absent:
         return Signal(id=name, status="not_assessed", reason=f"the table lacks {listed(absent, 4)}", due=True)

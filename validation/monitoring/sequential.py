@@ -85,7 +85,7 @@ def scan(
 ) -> Finding | None:
     """The gravest and clearest pool that ends with period `last`. None if every pool has too few trials."""
     found = []
-    for length in np.unique(POOLS.clip(lengths.start, min(lengths.stop - 1, last + 1))):
+    for length in np.unique(POOLS.clip(lengths.start, min(lengths.stop - 1, last + 1))).tolist():
         pool = slice(max(last + 1 - length, 0), last + 1)
         hits, trials, by_kind = counts.hits[pool].sum(), counts.trials[pool].sum(), counts.expected[pool].sum(0)
         if not by_kind.sum() or (effective := trials**2 / counts.squares[pool].sum()) < FEWEST_TRIALS:
