@@ -77,7 +77,7 @@ def test_the_reference_has_every_key_and_a_valid_policy():
 
 
 def test_every_check_is_documented():
-    assert riskdossier.run
+    assert riskdossier.run and riskdossier.monitor
     rules = [
         value
         for name, module in list(sys.modules.items())

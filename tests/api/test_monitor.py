@@ -151,7 +151,7 @@ def test_weekends_a_months_end_and_a_short_last_period_are_no_alarm(watch, tmp_p
         return table[~busy | (table.score >= THRESHOLD) | (table.id % 3 == 0)]
 
     dossier = quick_run(validation(with_a_calendar(EARLIER)), tmp_path / "calendar").path
-    later = with_a_calendar(QUIET)[lambda rows: rows.time.between("2023-04-29", "2023-06-17 03:00")]
+    later = with_a_calendar(QUIET)[lambda rows: rows.time.between("2023-04-29", "2023-06-14 03:00")]
     for period in ("day", "week"):
         record = watch(later, dossier, period=period).record
         flagged = {each.id for one in record.periods for each in one.signals if each.light != "green"}
