@@ -46,7 +46,7 @@ def verify(
         outcome = "differ from" if result.gate_failed else "agree with"
         found = f"Production's scores {outcome} the model's. " if result.kind == IMPLEMENTATION_TEST else ""
         found += f"The monitoring status is {result.status}. " if result.status else ""
-        _describe(result)
+        _describe(result, has_gates=result.kind != IMPLEMENTATION_TEST)
         say(f"{found}It is no validation, and carries no approval.")
     else:
         _describe(result)
@@ -57,8 +57,8 @@ def verify(
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
 
 
-def _describe(result: Verification) -> None:
-    stopped = " A gate failed in this run." if result.gate_failed and result.state else ""
+def _describe(result: Verification, *, has_gates: bool = True) -> None:
+    stopped = " A gate failed in this run." if result.gate_failed and has_gates else ""
     say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
     if result.open_high_findings is None:
         say("  this release cannot read its model and findings. Upgrade riskdossier")

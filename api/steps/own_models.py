@@ -63,7 +63,7 @@ def _trial(model: BoundModel, dataset: Dataset, judged: np.ndarray, output: np.n
 
     return ModelTrial(
         column=dataset.scores.get(model.name),
-        repeatable=all(map(same, parts)),
+        repeatable=all(map(same, parts)) if parts else None,
         reads_text=bool(text),
         unknown={
             each.column: float((each.positions(pd.Categorical(frame[each.column]))[judged] == -2).mean())

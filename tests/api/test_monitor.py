@@ -12,6 +12,7 @@ from sklearn.metrics import average_precision_score
 import riskdossier
 from riskdossier import InputError
 from riskdossier.api.steps import follow_up
+from riskdossier.validation.monitoring import gates
 from riskdossier.validation.monitoring.assessment import WITH_OUTCOMES
 from support import STORED, cli, payments, pdf_text, quick_run, squeezed
 from trackers import TICKETS, Fake
@@ -256,3 +257,18 @@ def test_the_command_writes_a_signed_report_with_no_row_in_it(validated, tmp_pat
         == cli("render", out, "--to", "html", "--out", tmp_path / "r")[0]
         == 0
     )
+
+
+def test_a_gate_that_saw_no_row_does_not_pass(watch):
+    def status(table, name):
+        return {each.id: each.status for each in watch(table).record.checks}[name]
+
+    assert status(QUIET, "duplicates.ids") == "passed"
+    assert status(QUIET.assign(id=None), "duplicates.ids") == "not_assessed"
+    assert status(pd.concat([EARLIER[-5:], EARLIER[-5:], QUIET]), "duplicates.overlap") == "not_assessed"
+    assert gates.agreement_check(np.empty(0), np.empty(0), "score").blocks
+
+
+def test_verify_says_that_a_gate_failed(watch):
+    stopped = watch(QUIET.assign(score=QUIET.score.where(QUIET.index != 7)))
+    assert "A gate failed" in cli("verify", stopped.path)[1]

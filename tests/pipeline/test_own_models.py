@@ -259,6 +259,11 @@ def test_a_score_that_depends_on_the_other_rows_stops_the_run(tmp_path):
     assert [check.id for check in record.blocked] == ["models.repeatable"]
 
 
+def test_a_model_that_scores_no_row_is_not_called_repeatable(tmp_path):
+    record, _ = gather(judged_alone(tmp_path, lambda frame: frame.a * np.nan))
+    assert record.blocked and checks_of(record)["models.repeatable"].status == "not_assessed"
+
+
 @pytest.mark.parametrize(("kind", "severity"), [("xgboost", "high"), ("sklearn", "high"), ("catboost", "low")])
 def test_categories_in_another_spelling_raise_a_finding(tmp_path, kind, severity):
     assert checks_of(gather(judged_alone(tmp_path, fitted(kind)[0]))[0])["models.categories"].status == "passed"

@@ -17,7 +17,8 @@ class ModelTrial:
 
     column: np.ndarray | None
     """The scores that are said to be its own."""
-    repeatable: bool
+    repeatable: bool | None
+    """None if it scored no row, so that none could be tried."""
     reads_text: bool
     unknown: dict[str, float]
     """For each text feature whose categories the model states: the share of judged rows that have another."""

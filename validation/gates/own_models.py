@@ -39,9 +39,15 @@ def check(inputs: GateInputs) -> list[Check]:
     trials = inputs.model_trials
     if not trials:
         return []
-    varying = [name for name, trial in trials.items() if not trial.repeatable]
+    return [_repeatable(trials), *_categories(trials), *_agreement(inputs)]
+
+
+def _repeatable(trials: dict[str, ModelTrial]) -> Check:
+    varying = [name for name, trial in trials.items() if trial.repeatable is False]
+    if not varying and (untried := [name for name, trial in trials.items() if trial.repeatable is None]):
+        return REPEATABLE.skip(f"no row has a score from {listed(untried)}")
     observed = f"not so for {listed(varying)}" if varying else f"{counted(len(trials), 'model')} checked"
-    return [REPEATABLE.judge(not varying, observed, "no exception"), *_categories(trials), *_agreement(inputs)]
+    return REPEATABLE.judge(not varying, observed, "no exception")
 
 
 def _categories(trials: dict[str, ModelTrial]) -> list[Check]:

@@ -96,11 +96,15 @@ def id_check(ids: np.ndarray, rows: np.ndarray, name: str | None) -> Check:
     """`ids` are all that were taken so far, of which the last are this file's `rows`."""
     if not name:
         return REPEATS.skip("there is no id column, so rows are told apart by time, score and amount")
+    if not ids[len(ids) - len(rows) :].any():
+        return REPEATS.skip("no new row has an id")
     repeated = (seen_before(ids) & (ids != 0))[len(ids) - len(rows) :]
     return schema.check_rows(REPEATS, {name: repeated}, lambda each: ~each, rows)
 
 
 def overlap_check(rows: int, rescored: int, stale: int) -> Check:
+    if not rows:
+        return OVERLAP.skip("the rows that are given twice lie within the validated period")
     observed = f"of {counted(rows, 'row')}, {rescored:,} have another score, and {stale:,} would undo an outcome"
     rule = replace(OVERLAP, severity="high") if rescored > max(FEW * rows, 1) else OVERLAP
     return rule.judge(not (rescored or stale), observed, "none")
@@ -114,12 +118,15 @@ def time_order_check(time: np.ndarray, holdout_end: float) -> Check:
 
 
 def agreement_check(model: np.ndarray, column: np.ndarray, name: str, tolerance: float = TOLERANCE) -> Check:
-    differing, rule = differ(model, column, tolerance), own_models.AGREEMENT
-    rule = replace(rule, remedy="`score --against` shows where and why they differ.")
+    rule = replace(own_models.AGREEMENT, remedy="`score --against` shows where and why they differ.")
+    limit = f"within {tolerance:g}"
+    if not len(model):
+        return rule.judge(False, f"{name} has only special codes", limit, [name])
+    differing = differ(model, column, tolerance)
     if differing.any() and (decimals_of(model, column) or 0) >= own_models.LEAST_DECIMALS:
         rule = replace(rule, breach="Production's scores are rounded", severity="low", on_breach="warning")
     observed = f"{name} differs from the model in {differing.sum():,} of {counted(len(model), 'row')}"
-    return rule.judge(not differing.any(), observed, f"within {tolerance:g}", [name])
+    return rule.judge(not differing.any(), observed, limit, [name])
 
 
 def version_check(validated: Mapping[str, str], installed: Mapping[str, str], libraries: set[str]) -> Check:
