@@ -83,7 +83,7 @@ def reproduce(
         new, files = gather_evidence(config, policy, old.environment.quarto, None, progress)
     # A file that was never run has no part in the scores, so it is not asked for again.
     new = new.replace(model_files=new.model_files | {n: f for n, f in old.model_files.items() if not f.was_run})
-    used = {*software(), *(file.library.split()[0] for file in old.model_files.values() if file.library)}
+    used = {*software(), *(file.package for file in old.model_files.values() if file.package)}
     changes = [each for each in changed_inputs(old, new) if each.topic != "packages" or each.item in used]
     alike = not any(each.topic in ("packages", "hardware") for each in changes)
     same_rows = old.data.holdout_digest == new.data.holdout_digest

@@ -7,6 +7,7 @@ from .text import UNDEFINED
 
 Clock = Literal["dates", "numbers", "file order"]
 EPOCH = datetime(1970, 1, 1)
+DAY = 86_400
 
 
 def moment(time: float | None, clock: Clock) -> str:

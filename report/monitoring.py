@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.text import count, counted, fixed, listed, percent
+from ..evidence.record.base import SEVERITIES
 from ..evidence.record.judgements import Check
 from ..evidence.record.monitoring import MonitoringFinding, MonitoringRecord, Signal
 
@@ -98,7 +99,7 @@ def findings(checks: Sequence[Check], signals: Sequence[Signal]) -> list[Monitor
                 evidence=f"{reasons[:1].upper()}{reasons[1:]}.",
             )
         )
-    return sorted(found, key=lambda each: ("high", "medium", "low").index(each.severity))
+    return sorted(found, key=lambda each: SEVERITIES.index(each.severity))
 
 
 def headline(record: MonitoringRecord) -> str:

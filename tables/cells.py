@@ -36,6 +36,14 @@ class Cells:
         self.names: list[str] = sheet.table.column_names
         self._encoded: tuple[str, pa.DictionaryArray] | None = None
 
+    def find(self, name: str | None) -> str | None:
+        """The table's own spelling, if it has that column."""
+        return self._names_by_key.get(name_key(name)) if name else None
+
+    @cached_property
+    def _names_by_key(self) -> dict[str, str]:
+        return {name_key(each): each for each in self.names}
+
     def take(self, rows: np.ndarray, names: list[str]) -> Cells:
         """Those rows of those columns. A position of -1 gives a blank row."""
         table = self.table.select(names).take(pa.array(rows, mask=rows < 0))

@@ -116,9 +116,9 @@ class JoinedTable:
 
 
 def find_column(parts: list[Cells], wanted: str, key: str) -> str:
-    names = [name for part in parts for name in part.names]
-    if found := [name for name in names if name_key(name) == name_key(wanted)]:
+    if found := [own for part in parts if (own := part.find(wanted))]:
         return found[0]
+    names = [name for part in parts for name in part.names]
     advice = suggestion(wanted, names)
     if len(names) == 1 and parts[0].sheet.separator:
         advice += f" It was read as one column: set {parts[0].settings.named('separator')}, or close a stray quote."

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..core.errors import InputError
-from ..core.periods import EPOCH, Clock
+from ..core.periods import DAY, EPOCH, Clock
 from .cells import HEAD, NUMBER_BLANKS, Cells
 from .dates import AmbiguousTime, Origin, field_order, parse_dates, parse_digits, seconds_of
 from .digit_dates import is_layout, unit_of
@@ -20,7 +20,6 @@ from .untyped import pc
 FEW_DATES = 12
 PLAIN_NUMBERS = "number"
 """The `time_format` of a clock that only looks like dates."""
-DAY = 86_400
 _UNITS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "d": DAY, "day": DAY}
 _UNITS |= {"w": 7 * DAY, "week": 7 * DAY, "month": 2_629_800, "quarter": 7_889_400, "year": 31_557_600}
 

@@ -43,7 +43,7 @@ class Sealer:
         *,
         failed: bool,
     ) -> None:
-        files = {EVIDENCE: record.model_dump_json(indent=1).encode() + b"\n", **restricted}
+        files = {EVIDENCE: record.to_bytes(), **restricted}
         files |= report_documents(record, sha256(files[EVIDENCE]), ("html", "pdf"), Theme(), self.quarto)
         predicate = {"kind": record.kind, "report_id": record.run.id, "model": record.model.label}
         write_sealed(out, predicate | {"gates": "failed" if failed else "passed"}, files, self.signer)

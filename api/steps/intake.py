@@ -56,14 +56,9 @@ def take_in(
 ) -> Intake:
     new = read_new_rows(validated, batches, source.column, source.model_for, progress)
     late = label_batches and read_label_file(validated, label_batches)
-    checks, history, as_of, taken, matched = (
-        check_rows(validated, new, late),
-        earlier.history,
-        earlier.labels_as_of,
-        0,
-        0,
-    )
-    changed = 0
+    checks = check_rows(validated, new, late)
+    history, as_of = earlier.history, earlier.labels_as_of
+    taken = matched = changed = 0
     if not any(each.blocks for each in checks):
         times = np.r_[history.column("time", np.float64), new.frame["time"].to_numpy()]
         now = extraction_time(stated_as_of, bool(validated.label_delay), times, "dates", "--labels-as-of")
@@ -77,7 +72,7 @@ def take_in(
     if "computed" in new.frame:
         scores_from = f"{scores_from}, checked against the model" if "given" in new.frame else "the dossier's model's"
         own = validated.record.model_files.get(validated.name)
-        libraries = {*machine.NUMERICAL_PACKAGES, *(own.library.split()[:1] if own and own.library else ())}
+        libraries = {*machine.NUMERICAL_PACKAGES, *([own.package] if own and own.package else ())}
         checks.append(gates.version_check(validated.record.environment.packages, machine.packages(), libraries))
     elif source.inputs:
         checks.append(AGREEMENT.skip("the table lacks some of the model's features"))
@@ -110,8 +105,7 @@ def read_label_file(validated: Validated, batches: Batches) -> Labels:
 def check_rows(validated: Validated, new: NewRows, labels: Labels | None) -> list[Check]:
     """If one of these blocks, nothing is taken."""
     frame, target = new.frame, validated.config.data.target
-    score = frame["given" if "given" in frame else "computed"].to_numpy()
-    checks = gates.schema_checks(frame["time"].to_numpy(), score, frame["weight"].to_numpy(), new.roles)
+    checks = gates.schema_checks(frame["time"].to_numpy(), new.own_scale, frame["weight"].to_numpy(), new.roles)
     given = [*([frame["label"].to_numpy()] if "target" in new.roles else []), *([labels.values] if labels else [])]
     found = [gates.label_check(each, target) for each in given]
     return checks + sorted(found, key=lambda each: not each.blocks)[:1]
@@ -121,8 +115,7 @@ def take_rows(
     validated: Validated, history: History, new: NewRows, unit: PeriodUnit, mature_until: float
 ) -> tuple[History, int, list[Check]]:
     """The longer history, the number of rows added, and the other gates."""
-    frame, checks = new.frame, []
-    own_scale = frame["given" if "given" in frame else "computed"].to_numpy()
+    frame, own_scale, checks = new.frame, new.own_scale, []
     if "given" in frame and "computed" in frame:
         scored, model = ~validated.scale.is_special(own_scale), validated.config.models.get(validated.name)
         computed, tolerance = frame["computed"].to_numpy()[scored], model.tolerance if model else TOLERANCE

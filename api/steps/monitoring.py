@@ -3,14 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from ...core.errors import InputError
-from ...core.periods import moment
+from ...core.periods import DAY, moment
 from ...evidence.record import FORMAT
 from ...evidence.record.base import MONITORING
 from ...evidence.record.monitoring import Light, MonitoringRecord, worst
 from ...report.monitoring import findings
 from ...report.wording import standing
 from ...validation.monitoring.assessment import Assessed, assess, overall_signals, segment_figures
-from ...validation.monitoring.calendar import A_YEAR, DAY
+from ...validation.monitoring.calendar import A_YEAR
 from ...validation.monitoring.rows import figures_of
 from ...validation.monitoring.watch import Watch
 from .follow_up import this_run, validated_model

@@ -19,7 +19,7 @@ from ...tables.later_labels import read_later_labels
 from ...tables.model_inputs import plain_spelling
 from ...tables.times import read_times
 from ...validation.monitoring.distributions import WatchedFeature
-from .scored_batches import own_spelling, read_inputs
+from .scored_batches import read_inputs
 from .validated import Validated
 
 STAGE, STEPS = "Reading and scoring", 100
@@ -34,7 +34,11 @@ class NewRows:
     """Of each feature that the table has."""
     roles: dict[str, str]
     """The table's names for the columns that it has."""
-    notes: list[str]
+
+    @property
+    def own_scale(self) -> np.ndarray:
+        """Production's scores where the table has them, and otherwise the model's."""
+        return self.frame["given" if "given" in self.frame else "computed"].to_numpy()
 
 
 def wanted_columns(validated: Validated, column: str, model_inputs: list[str]) -> list[str]:
@@ -51,38 +55,25 @@ def read_new_rows(
     progress: Progress,
 ) -> NewRows:
     data, parts, bins, labels = validated.config.data, [], [], []
-    model, roles, notes = None, {}, []
+    model, roles = None, {}
+    named = {"score": column, "id": data.id, "target": data.target, "weight": data.weight, "amount": data.amount}
     for batch in batches:
         cells = batch.cells
         if not batch.first_row:
-            named = {
-                "score": column,
-                "id": data.id,
-                "target": data.target,
-                "weight": data.weight,
-                "amount": data.amount,
-            }
-            model, roles = (
-                model_for(cells),
-                {role: own for role, name in named.items() if (own := own_spelling(cells, name))},
-            )
+            model = model_for(cells)
+            roles = {role: own for role, name in named.items() if (own := cells.find(name))}
         parts.append(_rows(validated, cells, roles, model))
         bins.append(
-            {
-                each.name: _bins(cells, own, each)
-                for each in validated.features
-                if (own := own_spelling(cells, each.name))
-            }
+            {each.name: _bins(cells, own, each) for each in validated.features if (own := cells.find(each.name))}
         )
         if "target" in roles:
             labels += cells.text(roles["target"]).chunks
-        notes += [note for note in cells.notes if note not in notes]
         progress(STAGE, int(STEPS * batch.done), STEPS)
     frame = pd.concat(parts, ignore_index=True)
     known = read_later_labels(pa.chunked_array(labels), data, batches.name) if labels else np.nan
     frame["label"] = np.broadcast_to(known, len(frame)).astype(np.float32)
     joined = {name: np.concatenate([each.pop(name) for each in bins]) for name in list(bins[0])}
-    return NewRows(frame, joined, {"score": validated.name, "time": ", ".join(data.time)} | roles, notes)
+    return NewRows(frame, joined, {"score": validated.name, "time": ", ".join(data.time)} | roles)
 
 
 def _rows(validated: Validated, cells: Cells, roles: dict[str, str], model: ModelInUse | None) -> pd.DataFrame:
@@ -100,7 +91,7 @@ def _rows(validated: Validated, cells: Cells, roles: dict[str, str], model: Mode
     if model:
         columns["computed"] = model.finite_scores(read_inputs(cells, model.inputs), cells.row)[0]
     for name, known in validated.segments.items():
-        if own := own_spelling(cells, name):
+        if own := cells.find(name):
             columns[f"segment/{name}"] = read_known_segments(cells, own, known)
     return pd.DataFrame(columns, copy=False)
 

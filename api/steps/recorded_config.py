@@ -34,8 +34,7 @@ def recorded_config(
     if record.data.clock == "numbers" and "time_unit" not in written:  # such a record never took digits for dates
         data["read"]["time_format"] = PLAIN_NUMBERS
     # What ran on a CPU runs on one again. For the rest, a validator may have no GPU.
-    used_gpu = any(device != "cpu" for device in record.environment.devices.values())
-    settings["compute"]["device"] = "auto" if used_gpu else "cpu"
+    settings["compute"]["device"] = "auto" if record.environment.used_gpu else "cpu"
     sources = [data, *data.get("join", ())]
     if len(given) > len(sources):
         raise InputError(f"--join is given {len(given) - 1} times, and the dossier has {len(sources) - 1} joins.")

@@ -71,8 +71,7 @@ def saved_models(dossier: Dossier, verification: Verification, weights: Weights,
         )
     if verification.withheld:
         raise InputError(f"{path} is a copy without restricted/, which holds the models. Ask for the full dossier.")
-    used_gpu = any(device != "cpu" for device in record.environment.devices.values())
-    runner = TaskRunner(device=devices.local_device("auto") if used_gpu else "cpu")
+    runner = TaskRunner(device=devices.local_device("auto") if record.environment.used_gpu else "cpu")
     reader = ModelReader(lambda name: dossier.read(MODELS + name), runner, _checkpoints(record, weights), allow_pickle)
     return SavedModels(dossier, verification, reader)
 

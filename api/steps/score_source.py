@@ -9,7 +9,6 @@ from ...pipeline.models.in_use import ModelInUse
 from ...tables.cells import Cells
 from ...tables.joined import find_column
 from .saved_models import Weights, saved_models
-from .scored_batches import own_spelling
 from .validated import Validated
 
 
@@ -42,9 +41,7 @@ class ScoreSource:
                 find_column([cells], self.column, "--column")
             except InputError as error:
                 raise InputError(f"{error} Name the column of this model's scores.") from error
-        if own_spelling(cells, self.column) and not (
-            self.inputs and all(own_spelling(cells, each) for each in self.inputs)
-        ):
+        if cells.find(self.column) and not (self.inputs and all(map(cells.find, self.inputs))):
             return None
         validated = self.validated
         return saved_models(validated.dossier, validated.verification, self.weights, self.allow_pickle).load(

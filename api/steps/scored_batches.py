@@ -15,7 +15,6 @@ from ...pipeline.models.in_use import ModelInUse
 from ...tables.batches import Batch, Batches
 from ...tables.cells import Cells
 from ...tables.model_inputs import ModelInput, read_input
-from ...tables.sheet import name_key
 
 STAGE, STEPS = "Scoring", 100
 SLOW_ROWS = 2048
@@ -32,7 +31,7 @@ class ScoredBatch:
 
     def column(self, name: str | None) -> str | None:
         """The table's own spelling, if it has that column."""
-        return own_spelling(self.cells, name)
+        return self.cells.find(name)
 
     def ids(self, name: str | None) -> dict[str, pa.ChunkedArray]:
         if not (column := self.column(name)):
@@ -50,16 +49,12 @@ class Counts:
     notes: list[str] = field(default_factory=list)
 
 
-def own_spelling(cells: Cells, name: str | None) -> str | None:
-    return next((each for each in cells.names if name and name_key(each) == name_key(name)), None)
-
-
 def read_inputs(cells: Cells, inputs: Sequence[ModelInput]) -> pd.DataFrame:
-    spelled = {name_key(each): each for each in cells.names}
-    if missing := [each.column for each in inputs if name_key(each.column) not in spelled]:
+    spelled = {each.column: own for each in inputs if (own := cells.find(each.column))}
+    if missing := [each.column for each in inputs if each.column not in spelled]:
         needed = listed([repr(name) for name in missing], 12)
         raise InputError(f"The model needs {needed}, which {cells.name} lacks. {suggestion(missing[0], cells.names)}")
-    columns = {each.column: read_input(cells, spelled[name_key(each.column)], each.kind) for each in inputs}
+    columns = {each.column: read_input(cells, spelled[each.column], each.kind) for each in inputs}
     return pd.DataFrame(columns, copy=False)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...core.config import Config
 from ...core.errors import InputError, Refusal
+from ...core.periods import DAY
 from ...core.settings import read_stored
 from ...evidence.dossier import MODELS, SCORES, Dossier
 from ...evidence.record import Record
@@ -16,7 +17,7 @@ from ...evidence.record.monitoring import PeriodUnit
 from ...evidence.verification import Verification
 from ...pipeline.models.files import DOMAINS, DRIFT_REFERENCE, HOLDOUT_BINS, TABLE
 from ...tables.times import parse_delay
-from ...validation.monitoring.calendar import DAY, by_month
+from ...validation.monitoring.calendar import by_month
 from ...validation.monitoring.distributions import WatchedFeature
 from ...validation.monitoring.reference import Reference
 from ...validation.monitoring.rows import Rows

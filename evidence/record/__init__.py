@@ -160,9 +160,6 @@ class Record(Assessment):
     shortcomings: list[Shortcoming] = []
     previous: Previous | None = None
 
-    def to_bytes(self) -> bytes:
-        return self.model_dump_json(indent=1).encode() + b"\n"
-
 
 type AnyRecord = Record | ImplementationRecord | MonitoringRecord
 

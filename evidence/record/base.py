@@ -45,6 +45,9 @@ class RecordPart(BaseModel):
         self._require_known(changes)
         return self.read(dict(self) | changes)
 
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
 
 class Estimate(RecordPart):
     """A figure and its interval: 95%, unless its field says otherwise."""

@@ -151,6 +151,11 @@ class ModelFile(RecordPart):
     features: list[str] = []
     """The columns that it reads, in its own order."""
 
+    @property
+    def package(self) -> str | None:
+        """The library, without its version."""
+        return self.library and self.library.partition(" ")[0]
+
 
 class Environment(RecordPart):
     riskdossier: str
@@ -163,6 +168,10 @@ class Environment(RecordPart):
     devices: dict[str, str] = {}
     """The device that each stage really used."""
     precision: str
+
+    @property
+    def used_gpu(self) -> bool:
+        return any(device != "cpu" for device in self.devices.values())
 
 
 class PolicyFacts(RecordPart):

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from ...core.data_config import ReadConfig
 from ...core.errors import InputError
+from ...core.periods import DAY
 from ..given import arrow_table
 from ..sheet import Sheet
 
 SIGNATURE = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
-DAY, TO_1970, FURTHEST = 86_400, 3653 * 86_400, 1e12
+TO_1970, FURTHEST = 3653 * DAY, 1e12
 # pyreadstat converts only the commonest formats, and takes DTDATE for days.
 _OF_TIME = re.compile(r"(TIME|TIMEAMPM|TOD|HHMM|(E|B|IS)8601TM)[\d.]*")
 _OF_DAYS = re.compile(

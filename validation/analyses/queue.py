@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.config import ThresholdPlan
 from ...core.model_key import ModelKey
+from ...core.periods import DAY
 from ...core.text import interval, percent
 from ...evidence.record import Assessment
 from ...evidence.record.base import Estimate, Series
@@ -21,7 +22,6 @@ from ..score_table import ScoreTable
 from ..statistics.intervals import share, subset
 from ..statistics.queue import RankedScores
 
-DAY = 86_400
 MIN_LIFT = 1.1
 """Alerts placed at random have a recall equal to their rate."""
 LEAST_USE = 0.5

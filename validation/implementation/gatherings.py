@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
-from ...core.periods import Clock, period
+from ...core.periods import DAY, Clock, period
 from ...evidence.record.implementation import Gathering
 from ..statistics.rounding import round_quantiles
 
@@ -19,7 +19,7 @@ NAMED_ROWS, NAMED_SHARE = 50, 0.01
 LEAST_G = 30
 """Chance alone passes it about once in twenty million groups."""
 MOST_SHOWN = 5
-DAY, HOUR = 86_400, 3600
+HOUR = 3600
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.periods import DAY
 from ...evidence.record.monitoring import PeriodUnit
 
-DAY = 86_400
 A_YEAR: dict[PeriodUnit, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4}
 DAY_KINDS = 3
 MONTHS_END_DAYS = 2

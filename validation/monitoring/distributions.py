@@ -23,6 +23,7 @@ SCORE_SHARE, FEATURE_SHARE, VOLUME_SHARE = 0.05, 0.1, 0.05
 COMMON_BLANKS = 0.1
 FEATURE_SIGNALS = ("blanks", "new-categories", "out-of-range", "feature-drift")
 TOO_SHORT = "under a week of rows so far"
+NOT_HELD = {"new-categories": "no feature is text", "out-of-range": "the dossier has no ranges"}
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,3 @@ def _over_features(
         return Signal(id=name, status="not_assessed", reason=TOO_SHORT if first is None else NOT_HELD[name])
     largest = max(found.values(), key=lambda each: each[1] - (each[2] or 0))
     return Signal(id=name, status="green", value=largest[1], reference=largest[2], since=watch.calendar.start(at))
-
-
-NOT_HELD = {"new-categories": "no feature is text", "out-of-range": "the dossier has no ranges"}

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...core.periods import DAY
 from ...evidence.record.monitoring import PeriodUnit
-from .calendar import A_YEAR, DAY, DAY_KINDS, Calendar, by_month, day_kinds, days_of, period_numbers
+from .calendar import A_YEAR, DAY_KINDS, Calendar, by_month, day_kinds, days_of, period_numbers
 from .rows import Rows
 from .sequential import Precision, design_effect
 
