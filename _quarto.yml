@@ -2,11 +2,12 @@
 engine: markdown
 lang: en-GB
 syntax-highlighting: none
-filters: [page.lua]
+filters: [status.lua, page.lua]
+reference-doc: reference.docx
 format:
   html:
     template: page.html
-    css: page.css
+    css: [page.css, status.css]
     theme: none
     minimal: true
     embed-resources: true

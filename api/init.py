@@ -58,11 +58,13 @@ def init(
         "model:",
         f"  id: {_yaml(cells.name.rpartition('/')[2].partition('.')[0][:100] or 'model')}",
         '  version: "1"',
+        "  # kind: credit  # for a PD model or a scorecard",
         "  # owner: the team that answers for the model",
         "  # use: the decision that it supports",
         "data:",
         *(f"  {_line(each)}" for each in entries),
         "  # segments: [a column to show results by]",
+        "  # protected: [a column such as sex or age, for tests of fairness]",
         "  # label_delay: how long an outcome takes to be known, such as 7d",
         "  # labels_as_of: the day on which the outcomes were extracted, if it is after the last row",
         *(
@@ -71,7 +73,7 @@ def init(
             else ["# scores: {current: a column scored by your own model}"]
         ),
         *(_embeddings(weights) if outputs.train else [_HOLDOUT]),
-        "threshold: {recall: 0.8}  # or alert_rate: 0.005",
+        "# threshold: {recall: 0.8}  # the default; or alert_rate: 0.005, or value: your own cut-off",
     ]
     write_whole(out, "\n".join([*lines, ""]).encode())
     open_keys = [f"data.{each.key}" for each in entries if each.is_open]

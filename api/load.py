@@ -26,7 +26,7 @@ class Model:
         self._warned_of: set[str] = set()
         self.name, self.label = name, saved.record.model.label
         self.features = [each.column for each in self._model.inputs]
-        self.threshold = saved.record.own_threshold(name)
+        self.threshold = saved.record.own_threshold(name) if saved.record.has_threshold else None
         self.dossier_digest = saved.verification.dossier_digest
         self.approved = saved.caution(name) is None
         """On the day that it was loaded."""
@@ -40,6 +40,8 @@ class Model:
 
     def predict(self, rows: Any) -> np.ndarray:
         """1 where a row alerts at the frozen threshold."""
+        if self.threshold is None:
+            raise InputError(f"{self.label} was validated with no cut-off, so it makes no decision. Use `score`.")
         return self._model.alerts(self._scores(rows)[1]).astype(int)
 
     def predict_proba(self, rows: Any) -> np.ndarray:

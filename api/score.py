@@ -35,7 +35,8 @@ class ScoreResult:
     caution: str | None
     """Why the model is not an approved one."""
     rows: int
-    alerts: int
+    alerts: int | None
+    """None for a credit model with no cut-off."""
     unseen: dict[str, int]
     """By feature: the rows with a category that the model has no code for."""
     out_of_range: dict[str, int] | None
@@ -58,7 +59,9 @@ class ScoreResult:
 
     @property
     def summary(self) -> list[str]:
-        alerts = f"{counted(self.alerts, 'alert')} ({percent(self.alerts / self.rows)})"
+        alerts = "it has no cut-off"
+        if self.alerts is not None:
+            alerts = f"{counted(self.alerts, 'alert')} ({percent(self.alerts / self.rows)})"
         lines = [f"Scored {counted(self.rows, 'row')} with {self.model}: {alerts}."]
         kinds = {"Unseen categories": self.unseen, "Out of range": self.out_of_range, "Blank": self.blank}
         for kind, found in kinds.items():
@@ -112,9 +115,8 @@ def score(
             dict((+each).most_common()) for each in (counts.unseen, counts.out_of_range, counts.blank)
         )
         ranges = out_of_range if in_use.domain else None
-        return ScoreResult(
-            name, saved.caution(name), counts.rows, counts.alerts, unseen, ranges, blank, counts.notes, out
-        )
+        alerts = counts.alerts if in_use.has_threshold else None
+        return ScoreResult(name, saved.caution(name), counts.rows, alerts, unseen, ranges, blank, counts.notes, out)
 
     if against is None:
         assert out
@@ -173,15 +175,14 @@ def _write_scores(
 ) -> None:
     with table_writer(out) as write:
         for batch in scored_batches(model, batches, counts, progress):
-            ids, own = (
-                batch.ids(id_column),
-                {"score": batch.score, "alert": batch.alert} | _reasons(model, batch, reasons),
-            )
+            ids, own = batch.ids(id_column), {"score": batch.score}
+            own |= ({"alert": batch.alert} if model.has_threshold else {}) | _reasons(model, batch, reasons)
             write(pa.table({f"{name}_id" if name in own else name: each for name, each in ids.items()} | own))
 
 
 def _reasons(model: ModelInUse, batch: ScoredBatch, count: int) -> dict[str, Any]:
-    names = np.full((len(batch.alert), count), None, object)
-    if count and batch.alert.any():
-        names[batch.alert] = model.reasons(batch.frame.loc[batch.alert], count)
+    """For the alerts or, where there is no threshold, for every row."""
+    names, rows = np.full((len(batch.alert), count), None, object), batch.alert | (not model.has_threshold)
+    if count and rows.any():
+        names[rows] = model.reasons(batch.frame.loc[rows], count)
     return {f"reason_{at}": pa.array(each, pa.string()) for at, each in enumerate(names.T, 1)}

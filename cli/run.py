@@ -25,13 +25,16 @@ def _conclude(outcome: RunResult) -> None:
     raise Exit(0 if outcome.passed else 1)
 
 
-def demo(out: options.OutFolder = Path("demo-dossier")) -> None:
-    """The whole job on simulated payments and the compact weights."""
+def demo(
+    out: options.OutFolder = Path("demo-dossier"),
+    kind: Annotated[str, Option(help="fraud, or credit for a simulated loan book.")] = "fraud",
+) -> None:
+    """The whole job on simulated data."""
     _warm_up()
     from ..api.demo import demo
 
     with progress() as on_progress:
-        outcome = demo(out, progress=on_progress)
+        outcome = demo(out, kind=kind, progress=on_progress)
     _conclude(outcome)
 
 

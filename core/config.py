@@ -14,9 +14,11 @@ from .data_config import DataConfig, WindowPlan
 from .files import as_path, read_input
 from .model_config import Direction, OwnModel, Score, ScoreConfig
 from .model_key import ModelKey
+from .model_kind import ModelKind
 from .network import public_address
 from .settings import Location, Settings, Several, Share, parse_yaml, validated
 from .text import suggestion
+from .use_config import CostsConfig, MasterScale
 
 Family = Literal["tabicl", "tabpfn"]
 Challenger = Literal["logistic", "catboost", "lightgbm", "tabicl", "tabpfn", "stack"]
@@ -36,7 +38,9 @@ RAW_ARMS = (ALL_HISTORY, "raw")
 """On a tie the first is taken, which has the most rows."""
 # Columns of restricted/scores.parquet that are not models.
 RESERVED_COLUMNS = ("row", "window", "label", "weight", "time", "amount")
-RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/", "member/")
+RESERVED_PREFIXES = ("segment/", "entity/", "history/", "key/", "aside/", "member/", "protected/", "rating/")
+OPTIONAL_BLOCKS = ("models", "directions", "costs", "master_scale")
+"""The record leaves them out where they are empty."""
 
 Line = Annotated[str, Field(max_length=300)]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
@@ -44,6 +48,7 @@ Name = Annotated[str, Field(min_length=1, max_length=120)]
 
 class ModelConfig(Settings):
     id: Name
+    kind: ModelKind = "fraud"
     version: Name | None = None
     owner: Name | None = None
     tier: Name | None = None
@@ -86,6 +91,10 @@ class ThresholdPlan(Settings):
     @property
     def recall_target(self) -> float:
         return self.recall or 0.8
+
+    def applies_to(self, kind: ModelKind) -> bool:
+        """A credit model has a cut-off only if one is given."""
+        return kind != "credit" or bool(self.recall or self.alert_rate or self.value is not None)
 
 
 class ComputeConfig(Settings):
@@ -132,6 +141,8 @@ class Config(Settings):
     comparison: ComparisonConfig = Field(default_factory=ComparisonConfig)
     backtest: bool = True
     threshold: ThresholdPlan = Field(default_factory=ThresholdPlan)
+    costs: CostsConfig | None = None
+    master_scale: MasterScale = {}
     policy: Location | None = None
     lock: Location | None = None
     previous: Location | None = None
@@ -181,7 +192,12 @@ class Config(Settings):
     def event(self) -> str:
         """What the report calls a positive row."""
         described = f"{self.model.id} {self.model.use} {self.data.target}"
-        return self.model.event or ("fraud" if "fraud" in described.lower() else "positive")
+        usual = "default" if self.model.kind == "credit" else "fraud" if "fraud" in described.lower() else "positive"
+        return self.model.event or usual
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.threshold.applies_to(self.model.kind)
 
     def recorded(self) -> dict[str, Any]:
         """The settings as the record holds them: with defaults, without secrets or the places of keys."""
@@ -194,7 +210,25 @@ class Config(Settings):
             del settings["windows"]["fractions"]
         if self.backtest:  # so that `diff` sees no change against a record that lacks the key
             del settings["backtest"]
-        return {key: value for key, value in settings.items() if value or key not in ("models", "directions")}
+        if self.model.kind == "fraud":  # likewise
+            del settings["model"]["kind"]
+        for block, keys in ((settings["data"], ("grade", "protected")), (settings, OPTIONAL_BLOCKS)):
+            for key in (key for key in keys if not block[key]):
+                del block[key]
+        return settings
+
+    @model_validator(mode="after")
+    def _use_is_clear(self) -> Self:
+        if (self.data.grade or self.master_scale) and self.model.kind != "credit":
+            raise ValueError("`data.grade` and `master_scale` are for credit models: set `model.kind: credit`")
+        if self.master_scale and not self.data.grade and not next(iter(self.master_scale.values())).up_to:
+            raise ValueError("master_scale: give each grade's `up_to`, or name the column of grades in `data.grade`")
+        if self.costs and isinstance(missed := self.costs.missed, str):
+            if missed.casefold() not in ("amount", (self.data.amount or "amount").casefold()):
+                raise ValueError(f"costs.missed: give a number, zero or more, or `amount` (found '{missed}')")
+            if not self.data.amount:
+                raise ValueError("costs.missed is the amount: name its column in `data.amount`")
+        return self
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PlainSerializer,
     PlainValidator,
@@ -109,6 +110,24 @@ Labels = Annotated[Several[Spelled | None], PlainSerializer(_shortest)]
 """Values of the target. None stands for a blank."""
 
 
+class ProtectedConfig(Settings):
+    reference: Spelled | None = None
+    """The group that the others are compared with. By default, the largest."""
+    bands: Annotated[Several[float], Field(max_length=20)] = ()
+
+    @model_validator(mode="after")
+    def _bands_rise(self) -> Self:
+        if list(self.bands) != sorted(set(self.bands)):
+            raise ValueError("bands are the values at which a new band starts: list them in rising order")
+        return self
+
+
+def _by_column(given: Any) -> Any:
+    """`sex` and `[sex, age]` are short for blocks with no settings."""
+    names = [given] if isinstance(given, str) else given or []
+    return {str(name): {} for name in names} if isinstance(names, list | tuple) else given
+
+
 class DataConfig(SourceConfig):
     join: Annotated[Several[JoinConfig], Field(max_length=20)] = ()
     time: Several[str]
@@ -123,6 +142,8 @@ class DataConfig(SourceConfig):
     weight: str | None = None
     amount: str | None = None
     segments: Annotated[Several[str], Field(max_length=20)] = ()
+    grade: str | None = None
+    protected: Annotated[dict[str, ProtectedConfig], Field(max_length=10), BeforeValidator(_by_column)] = {}
     label_delay: Spelled | None = None
     labels_as_of: Spelled | None = None
     simulated: bool = False

@@ -20,6 +20,8 @@ def visible(text: object) -> str:
 def fixed(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
     if value is None:
         return UNDEFINED
+    while signed and value and not round(value, digits) and digits < 6:  # a bound of "+0.000" would hide its side
+        digits += 1
     return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
 
 
@@ -45,6 +47,15 @@ def count(value: float | None) -> str:
     return fixed(value, 0)
 
 
+def lower_first(sentence: str) -> str:
+    """For the middle of another sentence. A name such as Gini or PD keeps its capitals."""
+    return sentence if re.match(r"Gini|.[A-Z]", sentence) else sentence[:1].lower() + sentence[1:]
+
+
+def upper_first(clause: str) -> str:
+    return clause[:1].upper() + clause[1:]
+
+
 def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
@@ -67,7 +78,9 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them."""
     names = list(known)
-    nearest = difflib.get_close_matches(name, names, n=1)
+    nearest = sorted(
+        difflib.get_close_matches(name, names), key=lambda each: sorted(each) != sorted(name)
+    )  # swaps first
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Known: {listed(names, 25) or 'none'}."
 
 

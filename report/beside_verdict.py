@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ..core.text import counted, duration, fixed, interval, listed, percent
-from .wording import READINGS
+from ..core.text import counted, duration, fixed, interval, listed, lower_first, percent
+from .wording import READINGS, threshold
 
 if TYPE_CHECKING:
     from ..evidence.record import Record
@@ -34,8 +34,8 @@ def embeddings(record: Record) -> str:
     with_them, without = (record.run.model_seconds[name] for name in (best.candidate, best.incumbent))
     return (
         f"{answer[best.verdict]}. {best.candidate} {'gains' if gain.value >= 0 else 'loses'} {fixed(abs(gain.value))} "
-        f"in average precision against {best.incumbent}, which has none. With 95% confidence, {bound}. "
-        f"Building it took {duration(with_them)}, against {duration(without)}."
+        f"in {record.model.words('average precision')} against {best.incumbent}, which has none. "
+        f"With 95% confidence, {bound}. Building it took {duration(with_them)}, against {duration(without)}."
     )
 
 
@@ -51,8 +51,8 @@ def backtest(record: Record) -> str:
     return (
         f"It {'agrees' if found.agrees else 'does not agree'} with the holdout. Over "
         f"{counted(found.pooled.periods, 'period')} and {counted(found.pooled.positives, record.model.event)}, the "
-        f"candidate {outcome}: {interval(pooled, signed=True)} in average precision. Without the holdout it is "
-        f"{_place(earlier)}: {interval(earlier, signed=True)}."
+        f"candidate {outcome}: {interval(pooled, signed=True)} in {record.model.words('average precision')}. "
+        f"Without the holdout it is {_place(earlier)}: {interval(earlier, signed=True)}."
     )
 
 
@@ -66,11 +66,16 @@ def incumbent(record: Record) -> str:
     name = review.diagnostics.model
     model, findings = record.models[name], review.findings
     usable = READINGS[model.calibration.reading if model.calibration else "no"].lower()
-    titles = [f"{each.title[0].lower()}{each.title[1:]} ({each.severity})" for each in findings]
-    return (
-        f"The candidate did not win, so {name} is reviewed too. At its own threshold it raised "
-        f"{'about ' if record.data.weighted else ''}{counted(model.threshold.alerts, 'alert')}, with precision "
+    titles = [f"{lower_first(each.title)} ({each.severity})" for each in findings]
+    delivered = (
+        f"At its own threshold it raised {'about ' if record.data.weighted else ''}"
+        f"{counted(model.threshold.alerts, 'alert')}, with precision "
         f"{percent(model.threshold.precision and model.threshold.precision.value)} and recall "
-        f"{percent(model.threshold.recall.value)}. Its scores as probabilities: {usable}. Its own findings: "
-        f"{listed(titles, SHOWN_FINDINGS) or 'none'}."
+        f"{percent(model.threshold.recall.value)}. "
+    )
+    if record.model.kind == "credit":
+        delivered = f"{threshold(record, name)} " if record.has_threshold else ""
+    return (
+        f"The candidate did not win, so {name} is reviewed too. {delivered}Its scores as probabilities: {usable}. "
+        f"Its own findings: {listed(titles, SHOWN_FINDINGS) or 'none'}."
     )

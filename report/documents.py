@@ -1,5 +1,6 @@
 """Jinja2 writes a Quarto source from a record, and Quarto renders it in a temporary folder."""
 
+import itertools
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -8,21 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from ..core import periods, text
 from ..core.config import Config
 from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
 from ..evidence.record import AnyRecord, Record
 from ..evidence.writing import require_outside
-from . import beside_verdict, charts, figures, implementation, markdown, monitoring, wording
+from . import figures, markdown
+from .figures.charts import FONTS
+from .filling import fill
 from .own_sections import own_sections
+from .pdf import packed
 from .quarto import Quarto, find_quarto
 
 TEMPLATES = PACKAGE / "templates"
 FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
-STYLING = ("page.html", "page.css", "page.typ", "page.lua")
+PROJECT = "quarto"
+PROJECT_FONTS = ("STIXGeneral.ttf", "LICENSE_STIX", "DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "LICENSE_DEJAVU")
+STYLING = ("page.html", "page.css", "page.typ", "page.lua", "status.css", "status.typ", "status.lua")
 
 OWN_TEMPLATES = {"implementation-test": "implementation", "monitoring": "monitoring"}
 """For the report of a record that is no validation's."""
@@ -52,85 +55,56 @@ class Theme:
         return [*([self.templates] if self.templates else []), TEMPLATES]
 
 
+def write_project(
+    folder: Path, name: str, record: AnyRecord, values: Mapping[str, Any], formats: Sequence[str], theme: Theme
+) -> None:
+    """All that Quarto needs to render `<name>.qmd`, which comes from the template `<name>.qmd.j2`."""
+
+    def draw(figure: str, *arguments: object) -> str:
+        stem, kinds = f"figure-{next(numbers)}", {"png" if each == "docx" else "svg" for each in formats}
+        figures.draw(record, figure, arguments, [folder / f"{stem}.{kind}" for kind in kinds])
+        return stem
+
+    exhibits, numbers = markdown.Exhibits(draw), itertools.count(1)
+    logo = theme.logo and Path(shutil.copyfile(theme.logo, folder / f"logo{theme.logo.suffix.lower()}")).name
+    given = {
+        "r": record,
+        "logo": logo,
+        "table": exhibits.table,
+        "figure": exhibits.figure,
+        "own_sections": own_sections(record) if isinstance(record, Record) else [],
+        "working_copy": False,
+    }
+    template = name if isinstance(record, Record) else OWN_TEMPLATES[record.kind]
+    (folder / f"{name}.qmd").write_text(fill(f"{template}.qmd.j2", theme.folders, {**given, **values}), "utf-8")
+    for file in STYLING:
+        shutil.copyfile(next(each / file for each in theme.folders if (each / file).exists()), folder / file)
+    shutil.copyfile(theme.reference_docx or TEMPLATES / "reference.docx", folder / "reference.docx")
+    shutil.copyfile(PACKAGE / "_quarto.yml", folder / "_quarto.yml")
+
+
 def make_documents(
     name: str, record: AnyRecord, values: Mapping[str, Any], formats: Sequence[str], theme: Theme, quarto: Quarto
 ) -> dict[str, bytes]:
-    """`<name>.<format>` for each format, from the template `<name>.qmd.j2`."""
+    """`<name>.<format>` for each format."""
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "source")
-        source.mkdir()
-
-        def draw(figure: str, *arguments: object) -> str:
-            stem, kinds = f"figure-{exhibits.figures}", {"png" if each == "docx" else "svg" for each in formats}
-            figures.draw(record, figure, arguments, [source / f"{stem}.{kind}" for kind in kinds])
-            return stem
-
-        exhibits = markdown.Exhibits(draw)
-        logo = theme.logo and Path(shutil.copyfile(theme.logo, source / f"logo{theme.logo.suffix.lower()}")).name
-        given = {
-            "r": record,
-            "logo": logo,
-            "table": exhibits.table,
-            "figure": exhibits.figure,
-            "leading_models": figures.leading_models,
-            "own_sections": own_sections(record) if isinstance(record, Record) else [],
-        }
-        template = name if isinstance(record, Record) else OWN_TEMPLATES[record.kind]
-        (source / f"{name}.qmd").write_text(_fill(f"{template}.qmd.j2", theme, {**given, **values}), "utf-8")
-        for file in STYLING:
-            shutil.copyfile(next(folder / file for folder in theme.folders if (folder / file).exists()), source / file)
-        shutil.copyfile(theme.reference_docx or TEMPLATES / "reference.docx", source / "reference.docx")
-        settings = (PACKAGE / "_quarto.yml").read_text() + "reference-doc: reference.docx\n"
-        (source / "_quarto.yml").write_text(settings)
+        (source := Path(scratch, "source")).mkdir()
+        write_project(source, name, record, values, formats, theme)
 
         def render_one(kind: str) -> bytes:
             folder = Path(shutil.copytree(source, Path(scratch, kind)))  # two Quartos cannot share a project
             quarto.render(
-                folder, f"{name}.qmd", FORMATS[kind], epoch=int(record.run.started.timestamp()), fonts=[charts.FONTS]
+                folder, f"{name}.qmd", FORMATS[kind], epoch=int(record.run.started.timestamp()), fonts=[FONTS]
             )
             if not (folder / f"{name}.{kind}").exists():
                 raise OutsideError(f"Quarto ({quarto.program}) ended without writing {name}.{kind}.")
-            return (folder / f"{name}.{kind}").read_bytes()
+            content = (folder / f"{name}.{kind}").read_bytes()
+            return packed(content) if kind == "pdf" else content
 
         with ThreadPoolExecutor(len(formats)) as pool:
             return {
                 f"{name}.{kind}": content for kind, content in zip(formats, pool.map(render_one, formats), strict=True)
             }
-
-
-def _fill(template: str, theme: Theme, values: Mapping[str, Any]) -> str:
-    sources = {each.template: each.source for each in values["own_sections"] if each.source}
-    environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(theme.folders), jinja2.DictLoader(sources)]),
-        autoescape=True,
-        finalize=markdown.inert,
-        undefined=jinja2.StrictUndefined,
-        lstrip_blocks=True,
-    )
-    helpers = {
-        name: getattr(text, name)
-        for name in ("count", "counted", "duration", "fixed", "interval", "listed", "percent", "plural", "significant")
-    }
-    environment.globals.update(
-        helpers,
-        say=wording,
-        beside=beside_verdict,
-        test=implementation,
-        watch=monitoring,
-        period=periods.period,
-        moment=periods.moment,
-        row=markdown.row,
-        strong=markdown.strong,
-    )
-    environment.globals.update(with_code=markdown.with_code, with_tag=markdown.with_tag)
-    environment.filters.update(cell=markdown.cell, align=lambda value: "l" if isinstance(value, str) else "r")
-    try:
-        return environment.get_template(template).render(values)
-    except jinja2.TemplateError as error:
-        place = f"{error.filename}, line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
-        raise InputError(
-            f"The template {place} is at fault: {error}. Compare it with the one in {TEMPLATES}."
-        ) from error
 
 
 def report_documents(
@@ -142,13 +116,32 @@ def report_documents(
 def write_documents(
     name: str, record: AnyRecord, values: Mapping[str, Any], to: Sequence[str] | str, out: Path, theme: Theme
 ) -> list[Path]:
-    formats = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
-    if not formats or set(formats) - set(FORMATS):
-        raise InputError(f"--to {','.join(formats)}: choose from {', '.join(FORMATS)}.")
+    asked = list(dict.fromkeys(each.strip().lower() for each in (to.split(",") if isinstance(to, str) else to)))
+    if not asked or set(asked) - {*FORMATS, PROJECT}:
+        raise InputError(f"--to {','.join(asked)}: choose from {', '.join([*FORMATS, PROJECT])}.")
     require_outside(out)
-    for path in (out / f"{name}.{kind}" for kind in formats if (out / f"{name}.{kind}").exists()):
-        raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
-    documents = make_documents(name, record, values, formats, theme, find_quarto())
-    for file, content in documents.items():
+    if PROJECT in asked:
+        if len(asked) > 1:
+            raise InputError(f"--to {PROJECT} writes a project that makes the other formats. Ask for it alone.")
+        files = _project(name, record, values, theme)
+        _require_new(out, [*files, *(f"{name}.{kind}" for kind in FORMATS)])
+    else:
+        _require_new(out, [f"{name}.{kind}" for kind in asked])
+        files = make_documents(name, record, values, asked, theme, find_quarto())
+    for file, content in files.items():
         write_whole(out / file, content)
-    return [out / file for file in documents]
+    return [out / file for file in files if PROJECT not in asked or file in (f"{name}.qmd", "_quarto.yml")]
+
+
+def _require_new(out: Path, files: Sequence[str]) -> None:
+    for path in (out / file for file in files if (out / file).exists()):
+        raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
+
+
+def _project(name: str, record: AnyRecord, values: Mapping[str, Any], theme: Theme) -> dict[str, bytes]:
+    """A working copy that plain `quarto render` builds on any machine, so it takes its fonts along."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_project(Path(scratch), name, record, {**values, "working_copy": True}, list(FORMATS), theme)
+        files = {path.name: path.read_bytes() for path in sorted(Path(scratch).iterdir())}
+    files["_quarto.yml"] += f"font-paths: fonts\nproject: {{render: [{name}.qmd]}}\n".encode()
+    return files | {f"fonts/{font}": (FONTS / font).read_bytes() for font in PROJECT_FONTS}

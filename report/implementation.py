@@ -19,6 +19,8 @@ def gaps(found: Agreement) -> str:
 
 
 def decisions(found: Agreement) -> str:
+    if found.alerts is None:
+        return "The model has no cut-off, so no decisions were compared."
     if not (found.missed_alerts or found.extra_alerts):
         return f"No decision changes: both give the same {counted(found.alerts, 'alert')}."
     return (

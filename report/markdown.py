@@ -12,6 +12,7 @@ from ..evidence.record.base import Estimate
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _ESCAPE = re.compile(r"\\(.)|\*\*|\{\.tag\}")
+_ITEM = re.compile(r"\s*([-*•–]|[0-9]{1,3}[.)])\s+(?=\S)")
 LONGEST_WORD, LONGEST_CELL, PADDING, PAGE_LETTERS = 16, 48, 2, 118
 
 
@@ -21,6 +22,33 @@ def inert(value: object) -> Markup:
         return value
     edged = visible(f"|{'' if value is None else value}|")[1:-1]  # a space at either end may part it from a neighbour
     return Markup(_PUNCTUATION.sub(r"\\\g<0>", edged))
+
+
+def prose(text: str, indent: int = 0) -> Markup:
+    """The author's paragraphs and lists, with everything else escaped. `indent` sets it within an item of a list."""
+    blocks: list[tuple[str, str]] = []
+    joins = False
+    for line in text.splitlines():
+        if item := _ITEM.match(line):
+            blocks.append((item[1], line[item.end() :]))
+        elif line.strip() and joins:
+            blocks[-1] = blocks[-1][0], f"{blocks[-1][1]} {line}"
+        elif line.strip():
+            blocks.append(("", line))
+        joins = bool(line.strip())
+    lines, is_list = [], sum(bool(marker) for marker, _ in blocks) > 1
+    for at, (marker, words) in enumerate(blocks):
+        if marker and is_list:
+            bullet = f"{marker[:-1]}." if marker[0].isdigit() else "-"
+            lines += [*([""] if at and not blocks[at - 1][0] else []), f"{bullet} {inert(visible(words))}"]
+        else:
+            lines += [*([""] if at else []), inert(visible(f"{marker} {words}"))]
+    return Markup(f"\n{' ' * indent}".join(lines))
+
+
+def marked(text: str, status: str) -> Markup:
+    """One of our own status words, in its colour."""
+    return Markup(f"[{inert(text)}]{{.status .{status}}}")
 
 
 def with_code(text: str) -> Markup:
@@ -62,14 +90,16 @@ class Exhibits:
     tables: int = 0
     figures: int = 0
 
-    def table(self, caption: str, headers: Sequence[str], align: str, *, caller: Callable[[], str]) -> Markup:
+    def table(
+        self, caption: str, headers: Sequence[str], align: str, *, caller: Callable[[], str], widths: Sequence[int] = ()
+    ) -> Markup:
         """`align` has an l or an r for each column; its last letter serves for the rest."""
         rows = [json.loads(line) for line in caller().split("\n") if line.strip()]
         if not rows:
             return Markup()
         heads = [str(inert(each)) for each in headers]
         align = align.ljust(len(heads), align[-1])
-        widths = _widths(heads, rows, align)
+        widths = widths or _widths(heads, rows, align)
         # Pandoc reads a column's share of the page from its number of dashes.
         rules = [
             (":" if side == "l" else "") + "-" * (width * 8) + (":" if side == "r" else "")

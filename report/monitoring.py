@@ -1,8 +1,9 @@
 """Monitoring in words, for the terminal, a ticket and the report alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from ..core.text import count, counted, fixed, listed, percent
+from ..core.model_kind import ModelKind, worded
+from ..core.text import count, counted, fixed, listed, lower_first, percent
 from ..evidence.record.base import SEVERITIES
 from ..evidence.record.judgements import Check
 from ..evidence.record.monitoring import MonitoringFinding, MonitoringRecord, Signal
@@ -14,6 +15,7 @@ NAMES = {
     "recall": "Recall",
     "precision": "Precision",
     "average-precision": "Average precision",
+    "gini": "Gini",
     "value-caught": "Value caught",
     "observed-over-expected": "Observed over expected",
     "blanks": "Blanks",
@@ -25,11 +27,11 @@ OF_FEATURES = ("blanks", "new-categories", "out-of-range", "feature-drift")
 MARKS = {"green": "● Green", "amber": "▲ Amber", "red": "■ Red", "not_assessed": "○ Not assessed"}
 
 
-def name(signal: Signal) -> str:
-    return NAMES.get(signal.id, signal.id)
+def name(signal: Signal, kind: ModelKind = "fraud") -> str:
+    return worded(kind, NAMES.get(signal.id, signal.id))
 
 
-def change(signal: Signal) -> str:
+def change(signal: Signal, kind: ModelKind) -> str:
     rose = (signal.value or 0) > (signal.reference or 0)
     return {
         "score-distribution": "The spread of scores moved",
@@ -37,11 +39,19 @@ def change(signal: Signal) -> str:
         "new-categories": "A feature has new categories",
         "out-of-range": "A feature left its range",
         "feature-drift": "A feature drifted",
-    }.get(signal.id, f"{name(signal)} {'rose' if rose else 'fell'}")
+    }.get(signal.id, f"{name(signal, kind)} {'rose' if rose else 'fell'}")
 
 
 def share(value: float | None) -> str:
     return "–" if value is None else percent(value)
+
+
+def decimal(value: float | None) -> str:
+    return "–" if value is None else fixed(value, 2)
+
+
+def beside(now: float | None, validated: float | None, form: Callable[[float | None], str] = share) -> str:
+    return form(now) if validated is None else f"{form(now)} ({form(validated)})"
 
 
 def figure(signal: Signal, value: float | None) -> str:
@@ -49,7 +59,7 @@ def figure(signal: Signal, value: float | None) -> str:
         return f"{count(value)} rows"
     if signal.id in ("score-distribution", "feature-drift"):
         return f"PSI {fixed(value, 2)}"
-    return fixed(value, 2) if signal.id in ("average-precision", "observed-over-expected") else percent(value)
+    return fixed(value, 2) if signal.id in ("average-precision", "gini", "observed-over-expected") else percent(value)
 
 
 def evidence(signal: Signal) -> str:
@@ -67,7 +77,7 @@ def evidence(signal: Signal) -> str:
     return f"From {signal.since}{f' to {signal.until}' if signal.until else ''}: {found}.{segment}{features}"
 
 
-def findings(checks: Sequence[Check], signals: Sequence[Signal]) -> list[MonitoringFinding]:
+def findings(checks: Sequence[Check], signals: Sequence[Signal], kind: ModelKind) -> list[MonitoringFinding]:
     found = [
         MonitoringFinding(
             id=each.id,
@@ -82,7 +92,7 @@ def findings(checks: Sequence[Check], signals: Sequence[Signal]) -> list[Monitor
         MonitoringFinding(
             id=f"monitoring.{each.id}",
             severity="high" if each.status == "red" else "medium",
-            title=change(each),
+            title=change(each, kind),
             evidence=evidence(each),
         )
         for each in signals
@@ -90,7 +100,7 @@ def findings(checks: Sequence[Check], signals: Sequence[Signal]) -> list[Monitor
     ]
     if due := [each for each in signals if each.due]:
         reasons = "; ".join(dict.fromkeys(each.reason or "" for each in due))
-        title = f"Not assessed: {listed([name(each).lower() for each in due], 12)}"
+        title = f"Not assessed: {listed([lower_first(name(each, kind)) for each in due], 12)}"
         found.append(
             MonitoringFinding(
                 id="monitoring.not-assessed",
@@ -109,7 +119,7 @@ def headline(record: MonitoringRecord) -> str:
     if not gravest:
         return "Green: no signal that could be assessed has changed materially."
     more = f", and {len(gravest) - 2} more" if len(gravest) > 2 else ""
-    titles = "; ".join(each.title[0].lower() + each.title[1:] for each in gravest[:2])
+    titles = "; ".join(lower_first(each.title) for each in gravest[:2])
     return f"{record.status.capitalize()}: {titles}{more}."
 
 

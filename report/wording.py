@@ -2,23 +2,33 @@
 
 import math
 from collections import Counter
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from ..core.natural_order import natural_order
 from ..core.periods import moment, period
-from ..core.text import count, counted, fixed, interval, listed, percent, significant
-from ..validation.chance import against_chance
+from ..core.text import count, counted, fixed, interval, listed, lower_first, percent, significant
+from ..evidence.record.results import is_off
+from ..validation.descriptions import against_chance, described_bin
 from ..validation.policy import recorded_policy
 
 if TYPE_CHECKING:
     from ..evidence.record import Record
+    from ..evidence.record.fairness import ProtectedGroup
     from ..evidence.record.judgements import Changes, Check, Finding, Movement
-    from ..evidence.record.results import Diagnostics, Pair, Slice, Threshold
+    from ..evidence.record.results import Bin, Calibration, Diagnostics, Pair, Slice, Threshold
     from ..evidence.verification import Verification
 
 ABSENT = "(none)"
 READINGS = {"yes": "Yes", "no": "No", "unproven": "Not proven"}
+
+
+def leading_models(record: Record) -> list[str]:
+    """The candidate, the incumbent, then the other models in their order."""
+    assert record.diagnostics
+    first = [record.diagnostics.model, *([record.comparison.incumbent] if record.comparison else [])]
+    return list(dict.fromkeys([*first, *(name for name, model in record.models.items() if model.view == "headline")]))
 
 
 def banners(record: Record) -> list[str]:
@@ -47,7 +57,7 @@ def verdict(record: Record) -> tuple[str, str]:
     if not record.subject or not record.diagnostics:
         first = record.findings[0]
         return (
-            f"The run was stopped: {first.title[0].lower()}{first.title[1:]}.",
+            f"The run was stopped: {lower_first(first.title)}.",
             f"Check {first.id}: {first.evidence}.",
         )
     name, figures, holdout = record.diagnostics.model, record.subject.holdout, record.windows["holdout"]
@@ -56,15 +66,20 @@ def verdict(record: Record) -> tuple[str, str]:
         f"Its ROC AUC is {interval(figures.roc_auc)} where chance gives 0.5, and its average precision "
         f"{interval(figures.average_precision)} where chance gives {significant(holdout.prevalence)}, {basis}."
     )
+    if record.model.kind == "credit":
+        alone = f"Its Gini is {interval(figures.roc_auc.gini)} where chance gives 0, {basis}."
     floor = recorded_policy(record.policy).criteria.min_roc_auc
     chance = against_chance(figures.roc_auc, floor)
     for each in filter(None, (name, record.comparison and record.comparison.incumbent)):
         if record.models[each].backwards:
-            auc = interval(record.models[each].holdout.roc_auc)
+            auc = record.models[each].holdout.roc_auc
+            seen = f"ROC AUC is {interval(auc)} where chance gives 0.5"
+            if record.model.kind == "credit":
+                seen = f"Gini is {interval(auc.gini)} where chance gives 0"
             advice = "If a higher score means safer, say so in the config and run again."
             return (
                 f"The score {each} ranks backwards.",
-                f"Its ROC AUC is {auc} where chance gives 0.5, {basis}. {advice}",
+                f"Its {seen}, {basis}. {advice}",
             )
     if not (found := record.comparison):
         return (
@@ -84,8 +99,8 @@ def verdict(record: Record) -> tuple[str, str]:
     }
     difference = found.difference
     detail = (
-        f"Average precision is {fixed(figures.average_precision.value)} against "
-        f"{fixed(incumbent.holdout.average_precision.value)}: "
+        f"{record.model.words('Average precision')} is {fixed(record.compared(name).value)} against "
+        f"{fixed(record.compared(found.incumbent).value)}: "
         f"a difference of {fixed(difference.value, signed=True)} (95% interval {fixed(difference.low, signed=True)} to "
         f"{fixed(difference.high, signed=True)}), {basis}."
     )
@@ -172,6 +187,12 @@ def threshold(record: Record, name: str | None = None) -> str:
     found, rule = record.models[name or record.diagnostics.model].threshold, f"Set for {record.threshold_rule}"
     if record.threshold_plan.value is not None:
         rule = "Set for the candidate's alert rate" if name else f"At {record.threshold_rule}"
+    if record.model.kind == "credit":
+        return (
+            f"It declined {'about ' if record.data.weighted else ''}{count(found.alerts)} "
+            f"({percent(found.alert_rate.value)} of borrowers), of whom {interval(found.precision, form=percent)} "
+            f"defaulted. That is {interval(found.recall, form=percent)} of all defaults."
+        )
     daily = f", {significant(found.alerts_per_day)} a day" if found.alerts_per_day else ""
     daily = f" ({percent(found.alert_rate.value)} of rows{daily})"
     value = f", and {interval(found.value_caught, form=percent)} of the value" if found.value_caught else ""
@@ -185,7 +206,13 @@ def threshold(record: Record, name: str | None = None) -> str:
     )
 
 
-def slice_name(found: Slice) -> str:
+def in_order[Group: Slice | ProtectedGroup](groups: Sequence[Group]) -> list[Group]:
+    """Bands and grades in their natural order, and other groups as they are. Blanks and the pool come last."""
+    named = {each.name: each for each in groups if not each.pooled_groups and each.name != "(blank)"}
+    return [*(named[name] for name in natural_order(list(named)) or named), *(g for g in groups if g.name not in named)]
+
+
+def slice_name(found: Slice | ProtectedGroup) -> str:
     if found.pooled_groups:
         return f"({counted(found.pooled_groups, 'other group')}, pooled)"
     return (
@@ -193,7 +220,7 @@ def slice_name(found: Slice) -> str:
     )
 
 
-def _score(value: float) -> str:
+def score_text(value: float) -> str:
     """With digits enough to apply it. The nines of a score near 1 are not counted."""
     if float(f"{value:.12g}") == value:  # a round or a stated one is shown whole
         return f"{value:z,.12g}".replace("-", "−")
@@ -202,7 +229,7 @@ def _score(value: float) -> str:
 
 
 def cut(record: Record, name: str) -> str:
-    return f"{'at most' if record.is_reversed(name) else 'at least'} {_score(record.own_threshold(name))}"
+    return f"{'at most' if record.is_reversed(name) else 'at least'} {score_text(record.own_threshold(name))}"
 
 
 def probabilities(record: Record, diagnostics: Diagnostics | None = None) -> str:
@@ -210,10 +237,25 @@ def probabilities(record: Record, diagnostics: Diagnostics | None = None) -> str
     diagnostics = diagnostics or record.diagnostics
     assert diagnostics
     if found := record.models[diagnostics.model].calibration:
-        return f"{READINGS[found.reading]}: {found.reason}."
+        return f"{READINGS[found.reading]}: {found.reason}.{_but_for_bins(record, found)}"
     mapped = record.models[diagnostics.probabilities].calibration
     assert mapped
-    return f"No: they are on another scale. Once calibrated, {READINGS[mapped.reading].lower()}: {mapped.reason}."
+    reason = f"{mapped.reason}.{_but_for_bins(record, mapped)}"
+    return f"No: they are on another scale. Once calibrated, {READINGS[mapped.reading].lower()}: {reason}"
+
+
+def bins_off(record: Record, found: Calibration) -> list[Bin]:
+    """Those outside their own interval and the policy's tolerance, the most surprising first."""
+    tolerance = recorded_policy(record.policy).criteria.calibration_tolerance
+    off = [each for each in found.bins if is_off(each.predicted, each.observed, tolerance)]
+    return sorted(off, key=lambda each: -abs(math.sqrt(each.positives) - math.sqrt(each.expected)))
+
+
+def _but_for_bins(record: Record, found: Calibration) -> str:
+    if found.reading == "no" or not (off := bins_off(record, found)):
+        return ""
+    chance = "" if any(each.off for each in off) else f" Among {len(found.bins)} ranges, that may be chance."
+    return f" But {'; and '.join(described_bin(each, record.model.event) for each in off)}.{chance}"
 
 
 def waiver(each: Finding, today: date) -> str:
@@ -246,10 +288,12 @@ def earlier_threshold_sentence(changes: Changes) -> str:
         return ""
     side, then, now = "at most" if found.higher_is_safer else "at least", found.delivered, found.own
     if found.value == found.own_value:
-        return f"The threshold is the earlier one, {side} {_score(found.value)}: {_delivery(now)} on the new holdout."
+        return (
+            f"The threshold is the earlier one, {side} {score_text(found.value)}: {_delivery(now)} on the new holdout."
+        )
     return (
-        f"On the new holdout the earlier threshold, {side} {_score(found.value)}, gives {_delivery(then)}. "
-        f"The new one, {_score(found.own_value)}, gives {_delivery(now)}."
+        f"On the new holdout the earlier threshold, {side} {score_text(found.value)}, gives {_delivery(then)}. "
+        f"The new one, {score_text(found.own_value)}, gives {_delivery(now)}."
     )
 
 
@@ -268,7 +312,9 @@ def turnover_sentence(changes: Changes) -> str:
 
 
 def figure_text(movement: Movement, value: float | None) -> str:
-    form = {"alerts": count, "threshold": _score}.get(movement.figure, lambda each: significant(each, 4))
+    form = {"alerts": count, "declines": count, "threshold": score_text, "cut-off": score_text}.get(
+        movement.figure, lambda each: significant(each, 4)
+    )
     return ABSENT if value is None else form(value)
 
 
@@ -294,6 +340,15 @@ def thousandths(value: float) -> str:
 
 def hundredths(value: float) -> str:
     return fixed(value, 2) if abs(value) < 1000 else significant(value, 2)
+
+
+def p_value(value: float) -> str:
+    return "under 0.001" if value < 0.001 else fixed(value)
+
+
+def number(value: float | None) -> str:
+    """A feature's value that is rounded already."""
+    return "–" if value is None else f"{value:z,.10g}".replace("-", "−")
 
 
 def movement(each: Movement) -> str:

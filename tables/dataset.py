@@ -97,6 +97,9 @@ class Dataset:
     for_suite: tuple[pd.DataFrame, ...]
     """The views that the bank's own expectations need. They have every row, in the file's order."""
 
+    protected: dict[str, pd.Categorical] = field(default_factory=dict)
+    """Under the config's spelling of each column."""
+    grade: pd.Categorical | None = None
     model_rows: dict[str, ModelRows] = field(default_factory=dict)
     """What each of the user's own models reads."""
 

@@ -62,6 +62,11 @@ def read_segment(cells: Cells, name: str, *, categorical: bool) -> pd.Categorica
     quantiles = np.quantile(numbers[np.isfinite(numbers)], np.arange(1, BANDS) / BANDS)
     roundings = (sorted({float(f"{edge:.{digits}g}") for edge in quantiles}) for digits in range(2, 18))
     edges = next(each for each in roundings if len(each) == len(set(quantiles)))
+    return in_bands(numbers, edges)
+
+
+def in_bands(numbers: np.ndarray, edges: Sequence[float]) -> pd.Categorical:
+    """Each edge starts a band."""
     shown = [repr(edge).removesuffix(".0") for edge in edges]  # the shortest text that tells each from its neighbour
     names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown))]
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))

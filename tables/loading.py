@@ -10,6 +10,7 @@ from ..core.config import Config
 from ..core.errors import InputError
 from .dataset import Dataset
 from .features import Column, hash_rows, read_feature, read_segment
+from .groups import read_grades, read_protected
 from .joined import JoinedTable
 from .labels import INDETERMINATE, read_labels
 from .maturity import immature, labels_as_of
@@ -36,11 +37,13 @@ def load_dataset(
         return [table.find(each, f"data.{key}") for each in ([named] if isinstance(named, str) else named or ())]
 
     keys = ("target", "time", "id", "entities", "weight", "amount", "segments", "exclude", "categorical")
-    named = {key: columns(key) for key in keys}
+    named = {key: columns(key) for key in (*keys, "grade", "protected")}
+    named["segments"] = [each for each in named["segments"] if each not in named["grade"]]  # grades are meant to differ
     named["scores"] = [table.find(column, f"scores.{model}") for model, column in config.score_columns.items()]
     _require_one_role(named)
     target = named["target"][0]
-    taken = {each for key in ("time", "id", "entities", "weight", "scores", "exclude") for each in named[key]}
+    no_features = ("time", "id", "entities", "weight", "scores", "exclude", "grade", "protected")
+    taken = {each for key in no_features for each in named[key]}
     taken |= {target} - {*named["amount"], *named["segments"]}  # as either of those it reaches the gate
     taken |= table.of_positives_only
     coded, wanted = named["categorical"], model_inputs or {}
@@ -74,15 +77,19 @@ def load_dataset(
     ids = cells_of(*named["id"]).identities(*named["id"]) if data.id else None
     entities = {each: cells_of(each).identities(each) for each in named["entities"]}
     segments = {each: read_segment(cells_of(each), each, categorical=each in coded) for each in named["segments"]}
+    protected = {
+        given: read_protected(cells_of(column), column, settings, categorical=column in coded)
+        for (given, settings), column in zip(data.protected.items(), named["protected"], strict=True)
+    }
+    grade = read_grades(cells_of(*named["grade"]), named["grade"][0], config) if data.grade else None
     scores = {model: numbers(column, "scores") for model, column in zip(config.scores, named["scores"], strict=True)}
     for_suite = tuple(view_of(table, view) for view in suite_views)
     notes, joins = tuple(table.main.notes), tuple(table.joins)
     table.close()
 
     fingerprint = hash_rows(list(features.values()), rows)
-    rest = [
-        each for each in (ids, amount, *entities.values(), *segments.values(), *scores.values()) if each is not None
-    ]
+    others = (ids, amount, *entities.values(), *segments.values(), *scores.values(), *protected.values(), grade)
+    rest = [each for each in others if each is not None]
     order = _time_order(time, fingerprint, rest, weight, label)
     delay, as_of = parse_delay(data.label_delay, clock, times.unit), labels_as_of(data, time, clock)
     order = order[~immature(time[order], as_of, delay, clock)]
@@ -111,6 +118,8 @@ def load_dataset(
         id=None if ids is None else ids[order],
         entities={key: values[order] for key, values in entities.items()},
         segments={key: values[order] for key, values in segments.items()},
+        protected={key: values[order] for key, values in protected.items()},
+        grade=None if grade is None else grade[order],
         scores={key: values[order] for key, values in scores.items()},
         features=pd.DataFrame(
             {key: values[order] for key, values in features.items()}, pd.RangeIndex(len(order)), copy=False
@@ -129,6 +138,7 @@ def _barred_from_models(named: dict[str, list[str]], table: JoinedTable) -> dict
     unchecked = "which `data.exclude` hides from the gates. Take it out of that list, so that it is checked for leaks."
     return (
         dict.fromkeys(named["exclude"], unchecked)
+        | dict.fromkeys(named["grade"], "which `data.grade` hides from the gates. Name it under `segments` instead.")
         | dict.fromkeys(named["weight"], "the sampling weight, which gives the outcome away. Train it without.")
         | dict.fromkeys(table.of_positives_only, "which only positives have. Train it without.")
         | dict.fromkeys(named["target"], "the outcome itself. Train it without.")
@@ -136,10 +146,11 @@ def _barred_from_models(named: dict[str, list[str]], table: JoinedTable) -> dict
 
 
 def _require_one_role(named: dict[str, list[str]]) -> None:
-    apart = [("target", key) for key in ("time", "id", "entities", "weight", "scores")]
-    for one, other in [*apart, ("id", "segments"), ("entities", "segments")]:
+    apart = [("target", key) for key in ("time", "id", "entities", "weight", "scores", "grade", "protected")]
+    printed = [(one, other) for one in ("id", "entities") for other in ("segments", "grade", "protected")]
+    for one, other in [*apart, *printed]:
         for column in set(named[one]) & set(named[other]):
-            why = " The report prints segments' names, and never an id or an entity." if other == "segments" else ""
+            why = " The report prints groups' names, and never an id or an entity." if one != "target" else ""
             raise InputError(f"The column '{column}' is named under both `{one}` and `{other}`. Keep one.{why}")
 
 

@@ -5,6 +5,9 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from ..core.model_kind import ModelKind, known_kind
+from .simulate_loans import simulate_loans
+
 FRAUD_RATE = 0.005
 DAYS = 120
 CHANNELS = ("shop", "online", "app", "cash machine")
@@ -12,11 +15,16 @@ REGIONS = ("north", "south", "east", "west", "islands")
 TRADES = ("groceries", "fuel", "restaurants", "clothing", "travel", "electronics", "gaming", "jewellery")
 
 
-def simulate(rows: int = 30_000, *, seed: int = 0, extra_features: int = 0, scores: bool = False) -> pd.DataFrame:
+def simulate(
+    rows: int = 30_000, *, seed: int = 0, extra_features: int = 0, scores: bool = False, kind: ModelKind = "fraud"
+) -> pd.DataFrame:
     """A table in time order with 15 features, and `extra_features` more numeric ones.
 
     With `scores`, it also has `score_v1` (0 to 999, the weaker) and `score_v2` (a probability).
+    With `kind="credit"` it is a book of loans, whose scores are `scorecard` (higher is safer), `pd` and `rating`.
     """
+    if known_kind(kind) == "credit":
+        return simulate_loans(rows, seed, extra_features, scores)
     random = np.random.default_rng(seed)
     customers, merchants = max(rows // 25, 20), max(rows // 60, 10)
     customer = (customers * random.random(rows) ** 1.4).astype(np.int64)

@@ -46,12 +46,13 @@
 #let plate(body) = block(breakable: false, above: 1.3em, below: 1.3em, body)
 #let lead(body) = block(sticky: true, text(11pt, body))
 #let tag(body) = block(above: 0.45em, text(0.88em, soft, body))
-#let note(body) = text(9pt, soft, body)
+#let note(body) = block(sticky: true, text(9pt, soft, body))
 #let finding(body) = block(breakable: false, stroke: (left: 1pt + luma(190)), inset: (left: 9pt, y: 2pt), above: 1.1em, {
   set par(spacing: 0.62em)
   set text(10pt)
   body
 })
+#show link: set text(accent)
 #let contents(body) = {
   set text(9.5pt)
   show outline.entry: set block(above: 0.5em)
@@ -75,7 +76,7 @@
 #let facts(body) = {
   show terms: list => grid(
     columns: (7.6em, 1fr),
-    inset: (y: 0.55em),
+    inset: (y: 0.5em),
     stroke: (bottom: 0.3pt + luma(200)),
     ..list.children.map(each => (text(accent, weight: "bold", each.term), { set par(spacing: 0.62em); each.description })).flatten(),
   )
@@ -85,8 +86,8 @@
 // Page one stays one page: its type shrinks until it fits.
 #let page-one(body) = {
   layout(room => {
-    let size = 10.5pt
-    while size > 5pt and measure(block(width: room.width, text(size, body))).height > room.height { size -= 0.5pt }
+    let size = 11pt
+    while size > 5pt and measure(block(width: room.width, text(size, body))).height > room.height { size -= 0.25pt }
     text(size, body)
   })
   pagebreak(weak: true)

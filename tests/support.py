@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import strategies as st
 from scipy.special import expit
 
 import riskdossier
@@ -30,6 +31,11 @@ STORED = ROOT / "tests/stored/format-1"
 COMPACT = {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in ("tabicl", "tabpfn")}
 QUICK = {"embeddings": {}, "tuning": {"candidates": 2, "folds": 2}}
 SUPPLIED = {"train": False, "scores": {"old": "old", "new": "new"}}
+_ROWS = st.lists(st.tuples(st.booleans(), st.integers(-3, 6), st.floats(0.1, 20)), min_size=2, max_size=40)
+BOTH_CLASSES = _ROWS.filter(lambda rows: len({row[0] for row in rows}) == 2).map(
+    lambda rows: [np.array(c) for c in zip(*rows, strict=True)]
+)
+RATINGS = {"AA": 0.01, "A": 0.02, "BBB": 0.04, "BB": 0.08, "B": 1.0}
 
 
 def payments(rows=3000, seed=0):
@@ -55,6 +61,40 @@ def payments(rows=3000, seed=0):
             "fraud": (random.random(rows) < expit(risk)).astype(int),
         }
     )
+
+
+def loans(rows=24_000, seed=0, start="2021-01-01", days=1095):
+    """About 4% default. `pd` is the true probability, `points` a weaker score, and sex and age bear on nothing."""
+    random = np.random.default_rng(seed)
+    debt, home = random.normal(size=rows), random.choice(["own", "rent", "other"], rows)
+    risk = 1.1 * debt + 0.5 * (home == "rent") - 3.8
+    return pd.DataFrame(
+        {
+            "loan": np.arange(rows) + 5_000_000,
+            "start": pd.Timestamp(start) + pd.to_timedelta(np.sort(random.integers(days, size=rows)), unit="D"),
+            "sex": random.choice(["male", "female"], rows),
+            "age": random.integers(20, 70, rows),
+            "income": random.lognormal(10, 0.5, rows).round(),
+            "debt": debt,
+            "home": home,
+            "points": (500 - 30 * (risk + random.normal(0, 1, rows))).round(),
+            "pd": expit(risk),
+            "rating": np.array(list(RATINGS))[np.searchsorted(list(RATINGS.values()), expit(risk))],
+            "bad": (random.random(rows) < expit(risk)).astype(int),
+        }
+    )
+
+
+def lending(table, *, data=None, **more):
+    """A config for `loans`, whose third year is the holdout."""
+    return {
+        "model": {"id": "loans", "version": "1", "kind": "credit"},
+        "data": {"path": table, "time": "start", "target": "bad", "id": "loan"} | (data or {}),
+        "windows": {"calibration_from": "2022-01-01", "holdout_from": "2023-01-01"},
+        "train": False,
+        "scores": {"old": "points", "new": "pd"},
+        "higher_is_safer": "old",
+    } | more
 
 
 def settings(folder, table=None, *, data=None, **more):

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 import riskdossier
 from riskdossier.report import wording
+from riskdossier.report.page_one.comparison import HEADLINES
 from support import COMPACT, checks_of, gather, pdf_text, public_table, quick_run, squeezed
 
 
@@ -39,7 +40,7 @@ def test_card_fraud_sample(tmp_path):
     page_one = squeezed(pdf_text(tmp_path / "out/report.pdf", "-l", "1"))
     assert all(
         squeezed(each) in page_one
-        for each in ("on 75 frauds", "95% interval", "Compact weights", record.comparison.verdict.title())
+        for each in ("with 75 frauds", "Allowing for chance", "Compact weights", HEADLINES[record.comparison.verdict])
     )
 
 

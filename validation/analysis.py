@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..core.config import Config
 from ..core.model_key import ModelKey
+from ..core.model_kind import worded
 from ..core.periods import Clock
 from ..evidence.record import Assessment
 from ..evidence.record.base import RecordPart
@@ -102,6 +103,14 @@ class AnalysisInputs:
         return self.plan.policy.criteria
 
     @property
+    def is_credit(self) -> bool:
+        return self.scores.kind == "credit"
+
+    def words(self, text: str) -> str:
+        """Our own text, in the words of this kind of model."""
+        return worded(self.scores.kind, text)
+
+    @property
     def run(self) -> RunContext:
         if self.context is None:
             raise Unavailable
@@ -145,7 +154,8 @@ class Analysis[R]:
         checks = list(self.judge(inputs.result(self), inputs))
         if undeclared := {check.id for check in checks} - {rule.id for rule in self.rules}:
             raise ValueError(f"The analysis {self.id} judged {min(undeclared)}, which is not among its rules.")
-        return checks
+        own_text = ("title", "breach", "remedy", "limit")
+        return [check.replace(**{key: inputs.words(getattr(check, key)) for key in own_text}) for check in checks]
 
     def stored(self, record: Assessment) -> R:
         """Its result as a record holds it."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.model_key import ModelKey
+from ..core.model_kind import ModelKind
 from ..tables.dataset import Dataset
 from .score_table import ScoreTable, entity_codes
 
@@ -20,7 +21,9 @@ class ScoredPeriod:
     """`(members, rows)`. A supplied score is its own only member."""
 
 
-def backtest_table(dataset: Dataset, periods: Sequence[ScoredPeriod], seed: int) -> ScoreTable:
+def backtest_table(
+    dataset: Dataset, periods: Sequence[ScoredPeriod], seed: int, kind: ModelKind = "fraud"
+) -> ScoreTable:
     """The last period is the holdout. Scores rank rows within a period only."""
     rows = np.concatenate([np.arange(period.rows.start, period.rows.stop) for period in periods])
     numbers = np.repeat(np.arange(len(periods)), [period.rows.stop - period.rows.start for period in periods])
@@ -38,7 +41,7 @@ def backtest_table(dataset: Dataset, periods: Sequence[ScoredPeriod], seed: int)
     columns |= {f"entity/{name}": entity_codes(each[rows]).astype(np.int32) for name, each in dataset.entities.items()}
     by_member = {key: np.hstack([period.by_member[key] for period in periods]) for key in periods[0].by_member}
     return (
-        ScoreTable(pd.DataFrame(columns), seed)
+        ScoreTable(pd.DataFrame(columns), seed, kind)
         .with_scores({key: each.mean(0, dtype=np.float64) for key, each in by_member.items()}, {})
         .with_members({str(key): each for key, each in by_member.items() if len(each) > 1})
     )

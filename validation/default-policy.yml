@@ -12,12 +12,13 @@ gates:
   later_auc: 0.97       # a column that tells this well which entities will have a positive knows later outcomes
   twin_share: 0.02      # share of a window's positives, or of its rows, that may repeat another row
 
-# Criteria raise findings.
+# Criteria raise findings. For a credit model, read Gini wherever a limit is on a gain or a fall in average precision.
 criteria:
   min_gain: 0.005               # `better` and `worse` need this difference in average precision
   min_roc_auc: 0.7              # a model has useful skill if its lower bound clears this (a Gini of 0.4), or min_lift
-  min_lift: 1.5                 # average precision over prevalence
-  min_average_precision: null
+  min_lift: 1.5                 # average precision over prevalence; not for credit models
+  min_average_precision: null   # not for credit models
+  min_gini: null
   min_precision: null           # at the frozen threshold
   threshold_shortfall: 0.1      # relative miss of the recall target, or excess over the alert budget
   alert_rate_ratio: 2           # the holdout's alert rate against the calibration window's, either way
@@ -29,6 +30,12 @@ criteria:
   false_alarm_ratio: 2          # a segment's false-alarm rate over the other segments'
   driver_share: 0.8             # share of average precision that may rest on one raw feature
   stress_fall: 0.2              # share of average precision that noise or blanks may cost
+  development_fall: 0.2         # share of Gini that may be lost from the earlier rows to the holdout
+  grade_herfindahl: 0.25        # concentration over grades; four equal grades give 0.25
+  grade_psi: 0.25               # the mix of grades, from the calibration window to the holdout
+  min_adverse_impact: 0.8       # a protected group's rate of favourable outcomes over its reference's, either way
+  group_error_ratio: 1.25       # the same for its false-alarm rate and its miss rate
+  proxy_auc: 0.7                # how well one feature may tell a protected group from its reference
 
 # Groups with fewer rows are pooled in the report.
 min_group_rows: 50

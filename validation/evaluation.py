@@ -86,6 +86,8 @@ def _model_results(inputs: AnalysisInputs) -> dict[str, ModelResult]:
                 roc_auc=rankings[key].roc_auc,
                 brier=probabilities[key].brier,
                 log_loss=probabilities[key].log_loss,
+                gini=rankings[key].roc_auc.gini,
+                ks=rankings[key].ks,
             ),
             threshold=queues[key].threshold,
             calibration=probabilities[key].calibration,

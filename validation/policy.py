@@ -82,6 +82,7 @@ class Criteria(Settings):
     min_roc_auc: Annotated[float, Field(ge=0.5, le=1), Looser.WHEN_LOWER]
     min_lift: Annotated[Factor, Looser.WHEN_LOWER]
     min_average_precision: Annotated[Unit | None, Looser.WHEN_LOWER]
+    min_gini: Annotated[Unit | None, Looser.WHEN_LOWER]
     min_precision: Annotated[Unit | None, Looser.WHEN_LOWER]
     threshold_shortfall: Annotated[Unit | None, Looser.WHEN_HIGHER]
     alert_rate_ratio: Annotated[Factor | None, Looser.WHEN_HIGHER]
@@ -93,6 +94,12 @@ class Criteria(Settings):
     false_alarm_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
     driver_share: Annotated[Unit | None, Looser.WHEN_HIGHER]
     stress_fall: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    development_fall: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    grade_herfindahl: Annotated[Unit | None, Looser.WHEN_HIGHER]
+    grade_psi: Annotated[Positive | None, Looser.WHEN_HIGHER]
+    min_adverse_impact: Annotated[float, Field(gt=0, le=1), Looser.WHEN_LOWER]
+    group_error_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
+    proxy_auc: Annotated[float, Field(ge=0.5, le=1), Looser.WHEN_HIGHER]
 
 
 class Waiver(Settings):

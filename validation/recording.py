@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from ..core.config import Config, ThresholdPlan
+from ..core.model_kind import worded
 from ..core.text import percent
 from ..evidence.dossier import Dossier
 from ..evidence.record import FORMAT, Assessment, ModelCard, Record
@@ -68,7 +69,7 @@ def build_record(
         checks=gates,
         samples=training.samples,
         tuning=training.tuning,
-        threshold_rule=threshold_rule(config.threshold),
+        threshold_rule=worded(config.model.kind, threshold_rule(config.threshold)) if config.has_threshold else "none",
         models=evaluation.models,
         comparison=evaluation.comparison,
         exploratory=evaluation.exploratory,
@@ -106,6 +107,7 @@ def _model_card(config: Config) -> ModelCard:
     model, prose = config.model, config.prose
     return ModelCard(
         id=model.id,
+        kind=model.kind,
         version=model.version,
         owner=model.owner,
         tier=model.tier,

@@ -1,7 +1,7 @@
 """restricted/scores.parquet: the rows and scores from which every score-based figure is derived."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from ..core.config import RESERVED_COLUMNS, RESERVED_PREFIXES
 from ..core.files import sha256
 from ..core.model_key import ModelKey
+from ..core.model_kind import ModelKind
 from ..tables.arrow import arrow_reader
 from ..tables.dataset import Dataset, Split
 from .statistics.ranking import Bootstrap, Resampled, average_precision_and_auc
@@ -24,11 +25,13 @@ class ScoreTable:
 
     frame: pd.DataFrame
     seed: int
-    _rankings: dict[ModelKey, tuple[Resampled, Resampled]] = field(default_factory=dict, init=False)
+    kind: ModelKind = "fraud"
+    """It decides the figure that models are compared by: average precision, or Gini."""
+    _rankings: dict[ModelKey, list[Resampled]] = field(default_factory=dict, init=False)
     _luck: dict[ModelKey, TrainingLuck] = field(default_factory=dict, init=False)
 
     @classmethod
-    def blank(cls, dataset: Dataset, split: Split, seed: int) -> ScoreTable:
+    def blank(cls, dataset: Dataset, split: Split, seed: int, kind: ModelKind = "fraud") -> ScoreTable:
         rows = split.judged
         window = pd.Categorical.from_codes(
             (rows >= split.holdout.start).astype(np.int8), pd.Index(["calibration", "holdout"])
@@ -43,8 +46,9 @@ class ScoreTable:
         }
         optional = {"amount": dataset.amount, "key/id": dataset.id}
         columns |= {name: values[rows] for name, values in optional.items() if values is not None}
-        for name, values in dataset.segments.items():
-            columns[f"segment/{name}"] = values[rows].remove_unused_categories()
+        grades = {} if dataset.grade is None else {"grade": dataset.grade}
+        for prefix, groups in (("segment", dataset.segments), ("protected", dataset.protected), ("rating", grades)):
+            columns |= {f"{prefix}/{name}": values[rows].remove_unused_categories() for name, values in groups.items()}
         earlier = slice(0, split.calibration.stop)
         for name, hashes in dataset.entities.items():
             codes = entity_codes(hashes)
@@ -53,11 +57,11 @@ class ScoreTable:
             history[codes[earlier][dataset.positive[earlier]]] = 2
             columns[f"entity/{name}"] = pd.factorize(codes[rows])[0].astype(np.int32)
             columns[f"history/{name}"] = pd.Categorical.from_codes(history[codes[rows]], pd.Index(HISTORIES))
-        return cls(pd.DataFrame(columns), seed)
+        return cls(pd.DataFrame(columns), seed, kind)
 
     @classmethod
-    def from_bytes(cls, content: bytes, seed: int) -> ScoreTable:
-        return cls(pd.read_parquet(arrow_reader(content)), seed)
+    def from_bytes(cls, content: bytes, seed: int, kind: ModelKind = "fraud") -> ScoreTable:
+        return cls(pd.read_parquet(arrow_reader(content)), seed, kind)
 
     def to_bytes(self) -> bytes:
         return self.frame.to_parquet(index=False)
@@ -68,7 +72,7 @@ class ScoreTable:
             {str(key): values.astype(np.float64, copy=False) for key, values in scores.items()}
             | {f"aside/{name}": rows for name, rows in aside.items() if rows.any()}
         )
-        return ScoreTable(pd.concat([self.frame, columns], axis=1), self.seed)
+        return replace(self, frame=pd.concat([self.frame, columns], axis=1))
 
     def with_members(self, by_model: Mapping[str, np.ndarray]) -> ScoreTable:
         """Each bag's log-odds on the holdout, `(members, rows)`."""
@@ -77,7 +81,7 @@ class ScoreTable:
             for name, by_member in by_model.items()
             for at, member in enumerate(by_member, 1)
         }
-        return ScoreTable(pd.concat([self.frame, pd.DataFrame(columns)], axis=1), self.seed) if columns else self
+        return replace(self, frame=pd.concat([self.frame, pd.DataFrame(columns)], axis=1)) if columns else self
 
     def members(self, key: ModelKey) -> np.ndarray:
         """Log-odds on the holdout, `(members, rows)`. Empty for a model that is no bag."""
@@ -119,7 +123,7 @@ class ScoreTable:
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
-        clusterings = [None, *(self.holdout(f"entity/{name}") for name in self.entities)]
+        clusterings = [None, *self.entity_columns]
         return Bootstrap(self.holdout("label") == 1, self.holdout("weight"), clusterings, self.seed)
 
     @cached_property
@@ -127,22 +131,37 @@ class ScoreTable:
         """In the holdout, by weight."""
         return float(np.average(self.bootstrap.positive, weights=self.bootstrap.weight))
 
-    def ranking(self, key: ModelKey) -> tuple[Resampled, Resampled]:
-        """A model's holdout average precision and ROC AUC, in every draw of the bootstrap."""
+    def ranking(self, key: ModelKey) -> list[Resampled]:
+        """A model's holdout average precision, ROC AUC and KS, in every draw of the bootstrap."""
         if key not in self._rankings:
-            self._rankings[key] = self.bootstrap.rank(self.holdout(key))
+            self._rankings[key] = self.bootstrap.rank_with_ks(self.holdout(key))
         return self._rankings[key]
 
+    def compared(self, ranking: Sequence[Resampled]) -> Resampled:
+        """The compared figure, of what `ranking` or the bootstrap's `rank` gave."""
+        return ranking[1].gini if self.kind == "credit" else ranking[0]
+
     def luck(self, *keys: ModelKey) -> list[TrainingLuck]:
-        """Of training, in holdout average precision, for each of these that is a bag."""
+        """Of training, in the compared figure, for each of these that is a bag."""
         for key in keys:
             if key not in self._luck and len(by_member := self.members(key)):
-                self._luck[key] = training_luck([self.average_precision(each) for each in leave_one_out(by_member)])
+                self._luck[key] = training_luck([self.figure(each) for each in leave_one_out(by_member)])
         return [self._luck[key] for key in keys if key in self._luck]
 
-    def average_precision(self, score: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
-        """Of a score on the holdout, or on some of its rows, with no bootstrap."""
-        return average_precision_and_auc(self.bootstrap.positive[rows], score[rows], self.bootstrap.weight[rows])[0]
+    def figure(self, score: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        """The compared figure of a score on the holdout, or on some of its rows, with no bootstrap."""
+        holdout = self.bootstrap
+        average_precision, auc = average_precision_and_auc(holdout.positive[rows], score[rows], holdout.weight[rows])
+        return 2 * auc - 1 if self.kind == "credit" else average_precision
+
+    @cached_property
+    def amounts(self) -> np.ndarray | None:
+        """In the holdout, without their signs. A blank counts as nothing."""
+        return np.nan_to_num(np.abs(self.holdout("amount"))) if "amount" in self.frame else None
+
+    @cached_property
+    def entity_columns(self) -> list[np.ndarray]:
+        return [self.holdout(f"entity/{name}") for name in self.entities]
 
 
 def entity_codes(hashes: np.ndarray) -> np.ndarray:

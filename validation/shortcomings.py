@@ -28,17 +28,17 @@ def shortcomings(record: Assessment, config: Config, previous: Previous | None) 
 def _of_the_data(record: Assessment, config: Config) -> Iterator[tuple[str, str]]:
     event, holdout, calibration = record.model.event, record.windows["holdout"], record.windows["calibration"]
     if record.subject and holdout.positives < FEW_POSITIVES:
-        average_precision = record.subject.holdout.average_precision
-        width = fixed(average_precision.high - average_precision.low, 2)
+        compared = record.subject.holdout.compared(record.model.kind)
         yield (
             "few-positives",
-            f"With {counted(holdout.positives, event)} in the holdout, the interval of average precision is "
-            f"{width} wide.",
+            f"With {counted(holdout.positives, event)} in the holdout, the interval of "
+            f"{record.model.words('average precision')} is {fixed(compared.high - compared.low, 2)} wide.",
         )
-    if record.subject and calibration.positives < FEW_CALIBRATION_POSITIVES:
+    if record.subject and config.has_threshold and calibration.positives < FEW_CALIBRATION_POSITIVES:
         yield (
             "few-calibration-positives",
-            f"The threshold and the calibration rest on {counted(calibration.positives, event)}.",
+            record.model.words("The threshold and the calibration rest on ")
+            + f"{counted(calibration.positives, event)}.",
         )
     starts = [window.start for window in record.windows.values() if window.start is not None]
     if record.data.clock == "file order":
@@ -46,7 +46,7 @@ def _of_the_data(record: Assessment, config: Config) -> Iterator[tuple[str, str]
     elif record.data.clock == "numbers":
         yield (
             "no-calendar",
-            "Times are plain numbers, so the report cannot say how long the period is, or give alerts a day.",
+            "Times are plain numbers, so the report cannot say how long the period is, or give figures a day.",
         )
     elif starts and holdout.start and holdout.end and (days := (holdout.end - starts[0]) / 86_400) < YEAR_DAYS:
         opening = (
@@ -62,6 +62,11 @@ def _of_the_data(record: Assessment, config: Config) -> Iterator[tuple[str, str]
         yield (
             "no-label-delay",
             "No label delay is given, so every label is taken as known at once. In use, results may be lower.",
+        )
+    if record.model.kind == "credit":
+        yield (
+            "accepted-only",
+            "Outcomes are known only for those who were lent to. Nothing here speaks for past declines.",
         )
     if record.data.weighted:
         yield (

@@ -99,7 +99,7 @@ class ImplementationTest:
             differing=self.differing.seen,
             unscored=self.unscored,
             largest_gap=self.largest_gap,
-            alerts=self.alerts,
+            alerts=self.alerts if self.model.has_threshold else None,
             missed_alerts=self.missed_alerts,
             extra_alerts=self.extra_alerts,
             sampled=any(each.weight > 1 for each in parts),

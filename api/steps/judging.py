@@ -34,7 +34,7 @@ def judge_models(
     holdout = dataset.raw_rows(split.holdout, config.score_columns)
     given = {key: dataset.given_to(key.name, split.holdout, holdout) for key in artifacts}
     outputs = _outputs(artifacts, frozen, given, runner)
-    scores = ScoreTable.blank(dataset, split, config.seed).with_scores(
+    scores = ScoreTable.blank(dataset, split, config.seed, config.model.kind).with_scores(
         {key: artifacts[key].score_map(output) for key, output in outputs.items()},
         {name: scale.set_aside(dataset.scores[name][split.judged]) for name, scale in inputs.scales.items()},
     )
@@ -80,7 +80,7 @@ def _backtest(inputs: RunInputs, earlier: list[ScoredPeriod], scores: ScoreTable
     by_member = {key: scores.members(key) for key in earlier[0].by_member}
     by_member |= {key: scores.holdout(key)[np.newaxis] for key, each in by_member.items() if not len(each)}
     holdout = ScoredPeriod(inputs.split.holdout, inputs.split.validation.stop, by_member)
-    return backtest_table(inputs.dataset, [*earlier, holdout], inputs.config.seed)
+    return backtest_table(inputs.dataset, [*earlier, holdout], scores.seed, scores.kind)
 
 
 def _outputs(

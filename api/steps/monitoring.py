@@ -39,7 +39,7 @@ def monitoring_record(validated: Validated, earlier: Earlier, intake: Intake) ->
         if start - end > DAY * max(365 / A_YEAR[earlier.unit], 7):
             notes.append(f"The time from {moment(end, 'dates')} to {moment(start, 'dates')} was not monitored.")
     signals = overall_signals(assessed.periods, earlier.reviewed)
-    raised = findings(intake.checks, signals)
+    raised = findings(intake.checks, signals, validated.record.model.kind)
     if validated.verification.state != "approved":
         notes.append("The model is not approved.")
     if validated.record.policy.suite_sha256:

@@ -45,7 +45,9 @@ class SavedModels:
         artifact = ModelArtifact.load(self.reader, key)
         domains = self.reader.json(DOMAINS) if MODELS + DOMAINS in self.dossier.names else {}
         domain = domains.get(key.name, domains.get(TABLE))
-        return ModelInUse(artifact, domain and Domain(domain["ranges"], domain["categories"]))
+        return ModelInUse(
+            artifact, domain and Domain(domain["ranges"], domain["categories"]), self.record.has_threshold
+        )
 
     def caution(self, name: str) -> str | None:
         """Why the model is not an approved one."""

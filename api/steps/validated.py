@@ -87,7 +87,8 @@ class Validated:
         return Rows(
             **columns,
             probability=np.interp(score, *self._calibration) if self._calibration else score,
-            alert=score >= self.record.models[self.name].threshold.value,
+            alert=(score >= self.record.models[self.name].threshold.value) & self.config.has_threshold,
+            has_threshold=self.config.has_threshold,
             matured=matured,
             segments={
                 name: pd.Categorical(frame[f"segment/{name}"]) for name in self.segments if f"segment/{name}" in frame
@@ -112,8 +113,9 @@ class Validated:
         groups = table.holdout_groups("segment/")
         segments = {f"segment/{name}": groups[name].set_categories(known) for name, known in self.segments.items()}
         frame = pd.DataFrame({**columns, "amount": amount, **segments})
-        entities = [table.holdout(f"entity/{name}") for name in table.entities]
-        return Reference(self.rows(frame, np.ones(len(frame), bool)), entities, unit)
+        return Reference(
+            self.rows(frame, np.ones(len(frame), bool)), table.entity_columns, unit, self.record.model.kind
+        )
 
     def usual_period(self) -> PeriodUnit:
         time = self.table.holdout("time")

@@ -8,9 +8,13 @@ from pydantic import JsonValue
 from ...core.config import ThresholdPlan
 from ...core.errors import InputError
 from ...core.model_key import ModelKey
+from ...core.model_kind import ModelKind, worded
 from ...core.settings import read_stored
-from .base import IMPLEMENTATION_TEST, MONITORING, RecordPart
+from .base import IMPLEMENTATION_TEST, MONITORING, Estimate, RecordPart
+from .credit import Grades, Vintages
 from .explanations import Explanations
+from .fairness import Fairness, Proxies
+from .features import Profiles
 from .implementation import ImplementationRecord
 from .inputs import (
     CheckpointFacts,
@@ -27,6 +31,7 @@ from .inputs import (
 )
 from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous, Shortcoming
 from .monitoring import MonitoringRecord
+from .performance import Costs, Curves, Development
 from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
 FORMAT: Final = 1
@@ -45,6 +50,11 @@ class ModelCard(RecordPart):
     assumptions: list[str]
     limits: list[str]
     monitoring: str | None
+    kind: ModelKind = "fraud"
+
+    def words(self, text: str) -> str:
+        """Our own text, in the words of this kind of model."""
+        return worded(self.kind, text)
 
     @property
     def label(self) -> str:
@@ -117,6 +127,46 @@ class Assessment(RecordPart):
     @property
     def explanations(self) -> Explanations | None:
         return self._result("explanations", Explanations)
+
+    @property
+    def curves(self) -> Curves | None:
+        return self._result("curves", Curves)
+
+    @property
+    def costs(self) -> Costs | None:
+        return self._result("costs", Costs)
+
+    @property
+    def development(self) -> Development | None:
+        return self._result("development", Development)
+
+    @property
+    def profiles(self) -> Profiles | None:
+        return self._result("profiles", Profiles)
+
+    @property
+    def grades(self) -> Grades | None:
+        return self._result("grades", Grades)
+
+    @property
+    def vintages(self) -> Vintages | None:
+        return self._result("vintages", Vintages)
+
+    @property
+    def fairness(self) -> Fairness | None:
+        return self._result("fairness", Fairness)
+
+    @property
+    def proxies(self) -> Proxies | None:
+        return self._result("proxies", Proxies)
+
+    def compared(self, name: str) -> Estimate:
+        """A model's average precision or, for a credit model, its Gini."""
+        return self.models[name].holdout.compared(self.model.kind)
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.threshold_plan.applies_to(self.model.kind)
 
     def _result[Part: RecordPart](self, name: str, kind: type[Part]) -> Part | None:
         return read_stored(kind, self.results[name], f"the dossier's {name} result") if name in self.results else None

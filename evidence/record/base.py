@@ -56,6 +56,11 @@ class Estimate(RecordPart):
     low: float
     high: float
 
+    @property
+    def gini(self) -> Estimate:
+        """Of an AUC."""
+        return Estimate(value=2 * self.value - 1, low=2 * self.low - 1, high=2 * self.high - 1)
+
 
 class Series(RecordPart):
     """A line in a chart."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ...core.model_kind import ModelKind, worded
 from .base import Digest, RecordPart
 
 
@@ -12,10 +13,15 @@ class ValidatedModel(RecordPart):
     id: str
     version: str | None
     name: str
-    threshold: float
+    threshold: float | None
+    """Null for a credit model with no cut-off."""
     report_id: str
     dossier_digest: Digest
     standing: str
+    kind: ModelKind = "fraud"
+
+    def words(self, text: str) -> str:
+        return worded(self.kind, text)
 
     @property
     def label(self) -> str:

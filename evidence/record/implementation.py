@@ -35,7 +35,8 @@ class Agreement(RecordPart):
     unscored: int
     """Of those, the rows that have no score in the column."""
     largest_gap: float
-    alerts: int
+    alerts: int | None
+    """Null where the model has no threshold."""
     missed_alerts: int
     """The model alerts, and production's score does not reach the threshold."""
     extra_alerts: int

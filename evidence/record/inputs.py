@@ -181,12 +181,21 @@ class PolicyFacts(RecordPart):
     values: dict[str, JsonValue]
 
 
+class MovedRange(RecordPart):
+    """The bin whose share of the rows changed most."""
+
+    name: str
+    before: float
+    holdout: float
+
+
 class FeatureDrift(RecordPart):
     name: str
     psi: float
     beyond_noise: bool
     blank_before: float
     blank_holdout: float
+    moved: MovedRange | None = None
 
 
 class RatePoint(RecordPart):

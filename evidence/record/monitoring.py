@@ -57,6 +57,7 @@ class Figures(RecordPart):
     average_precision: float | None
     value_caught: float | None
     observed_over_expected: float | None
+    gini: float | None = None
 
 
 class Expected(RecordPart):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ...core.model_key import View
+from ...core.model_kind import ModelKind
 from .base import Estimate, RecordPart, Series
 
 Verdict = Literal["better", "worse", "inconclusive"]
@@ -13,11 +14,23 @@ def below_chance(roc_auc: Estimate) -> bool:
     return roc_auc.high < 0.5
 
 
+def is_off(expected: float, observed: Estimate, tolerance: float) -> bool:
+    """Beyond the interval, and beyond the factor `tolerance`."""
+    close = expected / tolerance <= observed.value <= expected * tolerance
+    return not (close or observed.low <= expected <= observed.high)
+
+
 class Metrics(RecordPart):
     average_precision: Estimate
     roc_auc: Estimate
     brier: Estimate | None
     log_loss: Estimate | None
+    gini: Estimate | None = None
+    ks: Estimate | None = None
+
+    def compared(self, kind: ModelKind) -> Estimate:
+        """The figure that models of this kind are compared by."""
+        return self.roc_auc.gini if kind == "credit" else self.average_precision
 
 
 class Threshold(RecordPart):
@@ -34,6 +47,8 @@ class Threshold(RecordPart):
     precision: Estimate | None
     recall: Estimate
     value_caught: Estimate | None
+    value_at_stake: float | None = None
+    """The amount of all positives, to three digits."""
 
 
 class HindsightCut(RecordPart):
@@ -51,6 +66,16 @@ class Bin(RecordPart):
     positives: int
     predicted: float
     observed: Estimate
+    lowest: float | None = None
+    """Of its scores, to three digits."""
+    highest: float | None = None
+    off: bool = False
+    """Beyond the policy's tolerance, and beyond noise with an allowance for the number of bins."""
+
+    @property
+    def expected(self) -> float:
+        """The positives that its scores foresaw, on the scale of `positives`."""
+        return self.predicted * (self.positives / self.observed.value if self.positives else self.rows)
 
 
 class Calibration(RecordPart):
@@ -122,7 +147,7 @@ class BacktestPeriod(RecordPart):
     rows: int
     positives: int
     candidate: float | None = None
-    """Average precision."""
+    """Average precision or, for a credit model, Gini."""
     incumbent: float | None = None
     difference: Estimate | None = None
 
@@ -158,7 +183,8 @@ class Slice(RecordPart):
     average_precision: Estimate | None
     roc_auc: Estimate | None
     recall: Estimate | None
-    alert_rate: Estimate
+    alert_rate: Estimate | None
+    """Null, like recall and the false-alarm rate, for a credit model with no cut-off."""
     false_alarm_rate: Estimate | None
     observed_over_expected: Estimate | None
     comparable: bool
@@ -170,6 +196,8 @@ class Slice(RecordPart):
     lower: bool = False
     """Its recall or AUC is that far below the others', even if its own scores foresaw it. So is every weak slice."""
     others_recall: Estimate | None = None
+    others_false_alarm_rate: Estimate | None = None
+    others_roc_auc: float | None = None
     pooled_groups: int = 0
     """How many groups it pools under no name of their own."""
     merged_rows: int = 0
@@ -191,7 +219,7 @@ class Diagnostics(RecordPart):
 
 
 class Probe(RecordPart):
-    """What disturbing the model's inputs did to its holdout average precision."""
+    """What disturbing the model's inputs did to its holdout average precision, or Gini."""
 
     name: str
     change: Estimate

@@ -24,6 +24,7 @@ class ModelInUse:
     artifact: ModelArtifact
     domain: Domain | None
     """None where the dossier does not hold it."""
+    has_threshold: bool = True
 
     def __post_init__(self) -> None:
         if isinstance(self.artifact.scorer, SuppliedScorer):
@@ -65,7 +66,7 @@ class ModelInUse:
         return own, judged
 
     def alerts(self, judged: np.ndarray) -> np.ndarray:
-        return judged >= self.artifact.operating_point.threshold
+        return (judged >= self.artifact.operating_point.threshold) & self.has_threshold
 
     def alerts_on_own_scale(self, scores: np.ndarray) -> np.ndarray:
         scorer = self.artifact.scorer

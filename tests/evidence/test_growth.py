@@ -103,20 +103,20 @@ def test_every_analysis_of_the_first_release_is_still_claimed(dossier):
 
 
 def from_a_later_release(record):
-    record["fairness"] = {"groups": [1, 2]}
-    record["models"]["new"]["holdout"]["gini"] = {"value": 0.8, "low": 0.7, "high": 0.9}
+    record["migration"] = {"groups": [1, 2]}
+    record["models"]["new"]["holdout"]["somers_d"] = {"value": 0.8, "low": 0.7, "high": 0.9}
     record["findings"][0]["owner"] = "Fraud Analytics"
     record["config"]["threshold"]["per_day"] = None
-    record["config"]["costs"] = {"review": 5}
+    record["config"]["capital"] = {"floor": 5}
     record["policy"]["values"]["criteria"]["max_disparity"] = 1.2
-    record["analyses"].append({"id": "fairness", "version": 3, "criteria": ["fairness.gap"], "section": True})
-    record["criteria"].append(record["criteria"][0] | {"id": "fairness.gap", "status": "passed"})
+    record["analyses"].append({"id": "migration", "version": 3, "criteria": ["migration.gap"], "section": True})
+    record["criteria"].append(record["criteria"][0] | {"id": "migration.gap", "status": "passed"})
 
 
 def test_a_later_releases_record_opens_whole(dossier, tmp_path):
     original = shutil.copytree(dossier, tmp_path / "original")
     result = riskdossier.verify(rewrite(dossier, from_a_later_release), recompute=True)
-    assert result.ok and {"fairness", "fairness.gap"} <= {each.partition(":")[0] for each in result.not_recomputed}
+    assert result.ok and {"migration", "migration.gap"} <= {each.partition(":")[0] for each in result.not_recomputed}
     assert json.loads(Dossier(dossier).record.to_bytes()) == json.loads((dossier / "evidence.json").read_text())
     shown = " ".join(riskdossier.render(dossier, tmp_path / "shown", to="html")[0].read_text().split())
     assert "Another release made this analysis" in shown

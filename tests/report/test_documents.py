@@ -84,7 +84,7 @@ def test_pages_have_headers_and_a_long_table_repeats_its_own(crowded):
     assert all(record["run"]["id"] in page and f"{at} of {len(pages)}" in page for at, page in enumerate(pages, 1))
     assert (
         "riskdossier verify FOLDER" in pages[0]
-        and sum("PSI" in page and "Blank" in page and "feature_" in page for page in pages) > 2
+        and sum("PSI" in page and "Before" in page and "feature_" in page for page in pages) > 2
     )
     assert len(set(re.findall(r"feature_\d{3}", "".join(pages)))) == 144
     assert (crowded[0] / "report.html").stat().st_size < 2e6 and (crowded[0] / "report.pdf").stat().st_size < 1.5e6

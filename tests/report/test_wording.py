@@ -1,6 +1,5 @@
 """Sentences that must not say more than the record shows."""
 
-import re
 from datetime import date
 
 import numpy as np
@@ -27,15 +26,15 @@ def test_labels_skipped_checks_pooled_groups_and_weights_read_truly(tmp_path):
     data, policy = {"segments": ["channel"], "weight": "weight"}, {"criteria": {"feature_psi": None}}
     text = report_text(settings(tmp_path, table, data=data, policy=policy, **SUPPLIED), tmp_path / "out")
     assert all(each in text for each in MARKERS)
-    assert "positive before is empty, or is shown only" in text and "had one before" not in text
-    assert re.search(r"beyond the policy.s limit, of \d+: not assessed", text)
+    assert "rows of smaller groups" in text and "with an earlier one" not in text
+    assert "Drift in the features was not assessed" in text and "drifted beyond" not in text
     assert "recall by weight" in text and "By weight, the scores" in text
 
 
 def test_a_stopped_run_does_not_claim_that_all_was_assessed(tmp_path):
     table = payments().assign(leak=lambda frame: frame.fraud)
     text = report_text(settings(tmp_path, table, data={"label_delay": "1d"}, embeddings={}), tmp_path / "out")
-    assert "Every acceptance criterion, since the run was stopped" in text and "criterion was assessed" not in text
+    assert "Everything about the model itself, since the run was stopped" in text and "No finding" not in text
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,11 @@ def test_lower_recall_that_the_scores_foresaw_still_warns(tmp_path):
     record, slices = by_segment(tmp_path, np.where(TABLE.a > 1.2, "risky", "calm"))
     check, calm = checks_of(record)["segments.weak"], slices["calm"]
     assert calm.recall.high < calm.others_recall.low - 0.1 and calm.lower and not calm.weak
-    assert check.status == "warning" and "calm: recall" in check.observed and "against" in check.observed
+    assert (
+        check.status == "warning"
+        and "'calm', with 160 frauds: recall" in check.observed
+        and "against" in check.observed
+    )
 
 
 def test_a_numeric_segment_of_sixteen_digits(tmp_path):

@@ -89,14 +89,16 @@ def test_page_one_has_the_embeddings_the_backtest_and_the_incumbent(_lost, tmp_p
     )
     assert checks_of(record)["performance.embeddings"].status == "warning"
     (pdf,) = render(_lost.path, tmp_path / "pdf", to="pdf")
-    page = squeezed(pdf_text(pdf, "-l", "1"))
-    for sentence in (
-        beside_verdict.embeddings(record),
-        beside_verdict.backtest(record),
-        beside_verdict.incumbent(record),
+    page, whole = squeezed(pdf_text(pdf, "-l", "1")), squeezed(pdf_text(pdf))
+    for words in (
+        f"(embeddings) are not shown to help, and add at most {found.difference.high:.3f}",
+        f"earlier tests together ({record.backtest.pooled.periods} periods)",
+        "The incumbent's own findings: its scores cannot be read as chances (high)",
+        wording.cut(record, "own"),
     ):
-        assert sentence and squeezed(sentence).replace("-", "") in page.replace("-", "")
-    assert "miscalibrated(high)" in page and squeezed(wording.cut(record, "own")) in squeezed(pdf_text(pdf))
+        assert squeezed(words) in page.replace("’", "'")
+    for sentence in (beside_verdict.embeddings(record), beside_verdict.backtest(record)):
+        assert sentence and squeezed(sentence).replace("-", "") in whole.replace("-", "")
 
 
 @pytest.mark.parametrize(

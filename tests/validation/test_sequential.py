@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from riskdossier.validation.monitoring.calendar import as_date, day_kinds, first_days, period_numbers
-from riskdossier.validation.monitoring.sequential import design_effect, signed_root
+from riskdossier.validation.calendar_periods import as_date, first_days, period_numbers
+from riskdossier.validation.monitoring.calendar import day_kinds
+from riskdossier.validation.monitoring.sequential import signed_root
+from riskdossier.validation.statistics.intervals import design_effect
 
 
 @given(*[st.integers(1, 500)] * 4)

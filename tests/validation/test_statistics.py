@@ -18,11 +18,7 @@ from riskdossier.validation.statistics.logistic import fit_sigmoid
 from riskdossier.validation.statistics.queue import RankedScores
 from riskdossier.validation.statistics.ranking import Bootstrap, average_precision_and_auc
 from riskdossier.validation.statistics.slices import POOLED, groups_of
-
-ROWS = st.lists(st.tuples(st.booleans(), st.integers(-3, 6), st.floats(0.1, 20)), min_size=2, max_size=40)
-BOTH_CLASSES = ROWS.filter(lambda rows: len({row[0] for row in rows}) == 2).map(
-    lambda rows: [np.array(c) for c in zip(*rows, strict=True)]
-)
+from support import BOTH_CLASSES
 
 
 @given(BOTH_CLASSES)

@@ -53,8 +53,8 @@ class Periods:
         labels = [self.table.bootstrap.positive[rows] for rows in self.rows]
         return [at for at, each in enumerate(labels) if FOLD_VALIDATION_POSITIVES <= each.sum() < len(each)]
 
-    def average_precision(self, key: ModelKey, period: int) -> Resampled:
-        return self._average_precision[key, period]
+    def compared(self, key: ModelKey, period: int) -> Resampled:
+        return self._compared[key, period]
 
     def gain(self, periods: Sequence[int]) -> PooledGain:
         """Each period is ranked by itself, since each has its own fit, and then counts by its positives."""
@@ -66,7 +66,7 @@ class Periods:
             value = np.average([each.value for each in figures], weights=sizes)
             return Resampled(float(value), np.average([each.draws for each in figures], 0, sizes), units)
 
-        candidate, incumbent = (pooled([self.average_precision(key, at) for at in periods]) for key in self.models)
+        candidate, incumbent = (pooled([self.compared(key, at) for at in periods]) for key in self.models)
         luck = [
             training_luck([np.average([member[at] for at in periods], weights=sizes) for member in left_out])
             for left_out in self._left_out
@@ -81,9 +81,13 @@ class Periods:
         )
 
     @cached_property
-    def _average_precision(self) -> dict[tuple[ModelKey, int], Resampled]:
+    def _compared(self) -> dict[tuple[ModelKey, int], Resampled]:
         rank, scores = self.table.bootstrap.rank, self.table.holdout
-        return {(key, at): rank(scores(key), self.rows[at])[0] for key in self.models for at in self.judged}
+        return {
+            (key, at): self.table.compared(rank(scores(key), self.rows[at]))
+            for key in self.models
+            for at in self.judged
+        }
 
     @cached_property
     def _left_out(self) -> list[list[dict[int, float]]]:
@@ -92,7 +96,7 @@ class Periods:
         return [list(map(self._by_period, leave_one_out(each))) for each in bags]
 
     def _by_period(self, score: np.ndarray) -> dict[int, float]:
-        return {at: self.table.average_precision(score, self.rows[at]) for at in self.judged}
+        return {at: self.table.figure(score, self.rows[at]) for at in self.judged}
 
 
 def applies(plan: EvaluationPlan) -> bool:
@@ -145,7 +149,7 @@ def _period(periods: Periods, at: int, headline: Estimate) -> BacktestPeriod:
     )
     if at not in periods.judged:
         return counts
-    candidate, incumbent = (periods.average_precision(key, at).value for key in periods.models)
+    candidate, incumbent = (periods.compared(key, at).value for key in periods.models)
     difference = headline if counts.holdout else periods.gain([at]).difference
     return counts.replace(candidate=candidate, incumbent=incumbent, difference=difference)
 
@@ -159,7 +163,7 @@ def judge(backtest: Backtest | None, inputs: AnalysisInputs) -> Iterator[Check]:
         return
     observed = (
         f"{backtest.verdict} over {counted(backtest.pooled.periods, 'period')}: "
-        f"{interval(backtest.pooled.difference, signed=True)} in average precision, and "
+        f"{interval(backtest.pooled.difference, signed=True)} in {inputs.words('average precision')}, and "
         f"{interval(backtest.earlier.difference, signed=True)} without the holdout"
     )
     if backtest.agrees:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ...core.text import interval, percent
 from ...evidence.record import Assessment
@@ -10,11 +9,11 @@ from ...evidence.record.base import Estimate
 from ...evidence.record.inputs import RatePoint
 from ...evidence.record.judgements import Check
 from ..analysis import Analysis, AnalysisInputs, Unavailable
+from ..calendar_periods import cut_periods
 from ..rule import OFF, Rule
 from ..statistics.intervals import share
-from ..statistics.slices import period_edges
 
-PERIODS = 20
+PERIODS = 26
 MIN_PERIOD_ROWS = 50
 BASE_RATE = Rule(
     "drift.base-rate",
@@ -40,8 +39,7 @@ def compute(inputs: AnalysisInputs) -> BaseRates:
         assert rate
         return RatePoint(start=float(dataset.time[rows.start]), rows=len(positive), positives=positive.sum(), rate=rate)
 
-    edges = pairwise(period_edges(dataset.time, PERIODS, min_rows=MIN_PERIOD_ROWS))
-    by_period = [point(slice(start, stop)) for start, stop in edges]
+    by_period = list(map(point, cut_periods(dataset.time, dataset.clock, PERIODS, min_rows=MIN_PERIOD_ROWS).values()))
     return BaseRates(point(split.drift_reference).rate, point(split.holdout).rate, by_period)
 
 
@@ -57,8 +55,10 @@ def judge(rates: BaseRates, inputs: AnalysisInputs) -> Iterator[Check]:
         yield BASE_RATE.skip(OFF if most is None else "no positives in the earlier rows")
         return
     moved = not 1 / most <= after.value / before.value <= most and (after.low > before.high or after.high < before.low)
-    observed = f"{interval(before, form=percent)} in the earlier rows, {interval(after, form=percent)} in the holdout"
+    observed = (
+        f"{interval(after, form=percent)} in the holdout, against {interval(before, form=percent)} in the earlier rows"
+    )
     yield BASE_RATE.judge(not moved, observed, f"a factor of {most:g}, beyond noise")
 
 
-ANALYSIS = Analysis(id="base-rate", version=1, needs="run", compute=compute, rules=(BASE_RATE,), judge=judge, read=read)
+ANALYSIS = Analysis(id="base-rate", version=2, needs="run", compute=compute, rules=(BASE_RATE,), judge=judge, read=read)

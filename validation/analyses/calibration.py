@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ...core.model_key import ModelKey
+from ...core.text import count, counted
 from ...evidence.record import Assessment
 from ...evidence.record.base import Estimate
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Calibration
 from ..analysis import Analysis, AnalysisInputs
+from ..descriptions import described_bin
 from ..rule import Rule
 from ..statistics.calibration import calibration, losses
 from ..statistics.intervals import weighted_mean
@@ -21,6 +23,12 @@ CALIBRATION = Rule(
     "Scores may be read as probabilities",
     "Scores are miscalibrated",
     "Use the scores only to rank, or calibrate on more recent rows and check again.",
+)
+IN_PART = replace(
+    CALIBRATION,
+    breach="Scores are miscalibrated in part of their range",
+    remedy="Do not read scores in that range as probabilities, or calibrate with a more flexible map.",
+    severity="medium",
 )
 
 
@@ -74,19 +82,32 @@ def judge(results: dict[ModelKey, Probabilities], inputs: AnalysisInputs) -> Ite
     )
     if not found:
         yield CALIBRATION.skip("the scores are not probabilities")
+        return
+    totals = f"there were {counted(found.observed, inputs.plan.config.event)}, against {count(found.expected)} expected"
+    observed = f"{found.reason}; in all {totals}"
+    off = [described_bin(each, inputs.plan.config.event) for each in found.bins if each.off]
+    if off and found.reading != "no":
+        yield IN_PART.result("warning", "; ".join(off), f"a factor of {tolerance:g} either way, beyond noise")
     elif found.reading == "unproven":
         remedy = "Use the scores to rank, and check calibration again when there are more positives."
         yield replace(CALIBRATION, breach="Calibration is unproven", remedy=remedy, severity="low").result(
-            "warning", found.reason, limit
+            "warning", observed, limit
         )
     else:
         figures = (found.observed_over_expected, found.slope)
         marginal = all(each and each.low <= tolerance and each.high >= 1 / tolerance for each in figures)
         yield replace(CALIBRATION, severity="medium" if marginal else "high").judge(
-            found.reading == "yes", found.reason, limit
+            found.reading == "yes", observed, limit
         )
 
 
 ANALYSIS = Analysis(
-    id="calibration", version=1, needs="scores", compute=compute, rules=(CALIBRATION,), judge=judge, read=read
+    id="calibration",
+    version=2,
+    same_figures_since=1,
+    needs="scores",
+    compute=compute,
+    rules=(CALIBRATION,),
+    judge=judge,
+    read=read,
 )

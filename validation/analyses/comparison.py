@@ -38,8 +38,8 @@ def verdict(difference: Estimate, minimum: float) -> Verdict:
 
 
 def gain(candidate: ModelKey, incumbent: ModelKey, scores: ScoreTable) -> Spread:
-    """In average precision, with the luck of the holdout and that of training."""
-    paired = scores.ranking(candidate)[0] - scores.ranking(incumbent)[0]
+    """In the compared figure, with the luck of the holdout and that of training."""
+    paired = scores.compared(scores.ranking(candidate)) - scores.compared(scores.ranking(incumbent))
     return with_luck(paired.spread, scores.luck(candidate, incumbent))
 
 
@@ -94,10 +94,12 @@ def judge(comparisons: Comparisons, inputs: AnalysisInputs) -> Iterator[Check]:
     if not found or not incumbent:
         yield COMPARISON.skip("there is no incumbent")
         return
+    one, other = (inputs.scores.compared(inputs.scores.ranking(key)).value for key in (inputs.candidate, incumbent))
     observed = (
-        f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)} in average precision"
+        f"{inputs.words('average precision')} is {fixed(one)} for {found.candidate} against {fixed(other)} for "
+        f"{found.incumbent}, a difference of {interval(found.difference, signed=True)}"
     )
-    limit = f"above {limits.min_gain:g}, with an interval above zero, by a model that has useful skill"
+    limit = f"a gain above {limits.min_gain:g}, with an interval above zero, by a model that has useful skill"
     if found.verdict != "inconclusive":
         yield COMPARISON.judge(found.verdict == "better", observed, limit)
     elif ranking.ranks_backwards(incumbent, inputs):

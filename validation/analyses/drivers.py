@@ -9,7 +9,6 @@ from ...evidence.record.judgements import Check
 from ...evidence.record.results import Probe
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
-from ..statistics.ranking import average_precision_and_auc
 from ._probes import changes, is_feature, judge_fall
 
 MAX_FEATURES = 15
@@ -32,16 +31,14 @@ def compute(inputs: AnalysisInputs) -> list[Probe]:
     order = random.permutation(len(holdout.positive))
     parts = [np.sort(order[start : start + SHUFFLE_ROWS]) for start in range(0, len(order), SHUFFLE_ROWS)]
     shuffled = score_shuffled([(rows, random.permutation(len(rows))) for rows in parts], "Finding drivers")
-    names = sorted(
-        shuffled, key=lambda name: average_precision_and_auc(holdout.positive, shuffled[name], holdout.weight)[0]
-    )
+    names = sorted(shuffled, key=lambda name: inputs.scores.figure(shuffled[name]))
     shown = [name for rank, name in enumerate(names) if rank < MAX_FEATURES or not is_feature(name, inputs)]
     return changes(inputs, {name: shuffled[name] for name in shown})
 
 
 def judge(drivers: list[Probe], inputs: AnalysisInputs) -> Iterator[Check]:
     raw = [probe for probe in drivers if is_feature(probe.name, inputs)]
-    yield judge_fall(DRIVER, inputs.limits.driver_share, raw, inputs, "shuffling ")
+    yield judge_fall(DRIVER, inputs.limits.driver_share, raw, inputs, " shuffled")
 
 
 ANALYSIS = Analysis(

@@ -40,7 +40,7 @@ def judge(result: EmbeddingGain | None, inputs: AnalysisInputs) -> Iterator[Chec
     if found and found.candidate == str(roles.candidate) and found.incumbent != str(roles.incumbent):
         observed = f"{found.candidate} against {found.incumbent}: {interval(found.difference, signed=True)}"
         limit = f"above {inputs.limits.min_gain:g}, with an interval above zero"
-        yield EMBEDDINGS.judge(found.verdict == "better", f"{observed} in average precision", limit)
+        yield EMBEDDINGS.judge(found.verdict == "better", f"{observed} in {inputs.words('average precision')}", limit)
 
 
 ANALYSIS = Analysis(

@@ -28,7 +28,7 @@ def read(record: Assessment) -> SlicesByColumn:
 
 def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
     lacking = "too few rows or positives to compare" if groups else "no `entities` are named"
-    yield judge_weak(ENTITIES, groups, inputs.limits, lacking)
+    yield judge_weak(ENTITIES, groups, inputs, lacking)
 
 
 ANALYSIS = Analysis(

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...core.text import fixed, listed
+from ...core.text import fixed
 from ...evidence.record import Assessment
-from ...evidence.record.inputs import FeatureDrift
+from ...evidence.record.inputs import FeatureDrift, MovedRange
 from ...evidence.record.judgements import Check
 from ..analysis import Analysis, AnalysisInputs, Unavailable
+from ..descriptions import described_drift
 from ..freezing import values_of
 from ..rule import OFF, Rule
 from ..statistics.drift import BLANK, stability
 from ..statistics.intervals import ALPHA
+from ._columns import bin_name
+from ._slices import first_few
 
 FEATURES = Rule(
     "drift.features",
@@ -31,13 +34,19 @@ def compute(inputs: AnalysisInputs) -> list[FeatureDrift]:
         reference = references[str(name)]
         before, after = np.array(reference.weights), reference.fill(values_of(column)[holdout], weight)
         psi, beyond_noise = stability(reference, after, len(weight), ALPHA / len(references))
+        before, after = before / before.sum(), after / after.sum()
+        at = int(np.abs(after - before).argmax())
+        moved = MovedRange(
+            name=bin_name(reference, at, values_of(column), inputs), before=before[at], holdout=after[at]
+        )
         drifts.append(
             FeatureDrift(
                 name=str(name),
                 psi=psi,
                 beyond_noise=beyond_noise,
-                blank_before=before[BLANK] / before.sum(),
-                blank_holdout=after[BLANK] / after.sum(),
+                blank_before=before[BLANK],
+                blank_holdout=after[BLANK],
+                moved=moved,
             )
         )
     return sorted(drifts, key=lambda each: -each.psi)
@@ -55,8 +64,8 @@ def judge(found: list[FeatureDrift], inputs: AnalysisInputs) -> Iterator[Check]:
         yield FEATURES.skip(OFF if most is None else "no features")
         return
     moved = [each for each in found if each.psi > most and each.beyond_noise]
-    shown = listed([f"{each.name} (PSI {fixed(each.psi, 2)})" for each in moved or found[:1]], 4)
-    observed = f"{len(moved)} of {len(found)}: {shown}" if moved else f"the largest is {shown}"
+    shown = first_few([f"{described_drift(each)} (PSI {fixed(each.psi, 2)})" for each in moved or found[:1]], 4)
+    observed = f"{len(moved)} of {len(found)} features: {shown}" if moved else f"the largest change: {shown}"
     yield FEATURES.judge(not moved, observed, f"PSI {most:g}, beyond noise", [each.name for each in moved])
 
 

@@ -14,6 +14,12 @@ AVERAGE_PRECISION = Rule(
     "Average precision is below the policy's floor",
     "Improve the model, or seek a waiver.",
 )
+GINI = Rule(
+    "performance.gini",
+    "Gini reaches the policy's floor",
+    "Gini is below the policy's floor",
+    "Improve the model, or seek a waiver.",
+)
 PRECISION = Rule(
     "threshold.precision",
     "Precision at the frozen threshold reaches the policy's floor",
@@ -26,9 +32,11 @@ PRECISION = Rule(
 def judge(_: None, inputs: AnalysisInputs) -> Iterator[Check]:
     ranked = inputs.result(ranking.ANALYSIS)[inputs.candidate]
     delivered = inputs.result(queue.ANALYSIS)[inputs.candidate].threshold
+    limits, has_threshold = inputs.limits, inputs.plan.config.has_threshold
     for rule, floor, figure in (
-        (AVERAGE_PRECISION, inputs.limits.min_average_precision, ranked.average_precision),
-        (PRECISION, inputs.limits.min_precision, delivered.precision),
+        (AVERAGE_PRECISION, None if inputs.is_credit else limits.min_average_precision, ranked.average_precision),
+        (GINI, limits.min_gini, ranked.roc_auc.gini),
+        (PRECISION, limits.min_precision if has_threshold else None, delivered.precision),
     ):
         if floor is not None:
             yield rule.judge(bool(figure and figure.value >= floor), interval(figure), f"at least {floor:g}")
@@ -39,7 +47,7 @@ ANALYSIS = Analysis(
     version=1,
     needs="scores",
     compute=nothing,
-    rules=(AVERAGE_PRECISION, PRECISION),
+    rules=(AVERAGE_PRECISION, GINI, PRECISION),
     judge=judge,
     read=nothing,
 )

@@ -10,6 +10,7 @@ from . import (
     calibration,
     drivers,
     entities,
+    fairness,
     floors,
     incumbent_probes,
     periods,
@@ -24,7 +25,19 @@ from ._diagnostics import diagnostics
 
 OF_ONE_MODEL = [
     each.ANALYSIS
-    for each in (ranking, calibration, floors, queue, score_drift, periods, segments, entities, drivers, stress)
+    for each in (
+        ranking,
+        calibration,
+        floors,
+        queue,
+        fairness,
+        score_drift,
+        periods,
+        segments,
+        entities,
+        drivers,
+        stress,
+    )
 ]
 OWN_CHANGES = 0
 

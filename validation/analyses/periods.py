@@ -1,20 +1,19 @@
 """Is the candidate weak in any period of the holdout?"""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
-from ...core.periods import period
 from ...evidence.record import Assessment
 from ...evidence.record.judgements import Check
 from ...evidence.record.results import Slice
 from ..analysis import Analysis, AnalysisInputs
+from ..calendar_periods import cut_periods
 from ..rule import Rule
-from ..statistics.slices import Group, period_edges
+from ..statistics.slices import Group
 from ._slices import judge_weak, slicer
 
-MAX_PERIODS = 6
+MAX_PERIODS = 8
 POSITIVES_A_PERIOD = 15
 PERIODS = Rule(
     "stability.periods",
@@ -28,8 +27,8 @@ PERIODS = Rule(
 def compute(inputs: AnalysisInputs) -> list[Slice]:
     time, clock = inputs.scores.holdout("time"), inputs.plan.clock
     wanted = int(np.clip(inputs.scores.bootstrap.positive.sum() // POSITIVES_A_PERIOD, 1, MAX_PERIODS))
-    edges = pairwise(period_edges(time, wanted, min_rows=inputs.plan.policy.min_group_rows))
-    periods = {period(time[start], time[stop - 1], clock): Group(np.arange(start, stop)) for start, stop in edges}
+    cut = cut_periods(time, clock, wanted, min_rows=inputs.plan.policy.min_group_rows)
+    periods = {name: Group(np.arange(rows.start, rows.stop)) for name, rows in cut.items()}
     return slicer(inputs)(periods, comparisons=len(periods))
 
 
@@ -39,13 +38,12 @@ def read(record: Assessment) -> list[Slice]:
 
 
 def judge(periods: list[Slice], inputs: AnalysisInputs) -> Iterator[Check]:
-    yield judge_weak(PERIODS, {"": periods}, inputs.limits, "too few positives or times to compare periods")
+    yield judge_weak(PERIODS, {"": periods}, inputs, "too few positives or times to compare periods")
 
 
 ANALYSIS = Analysis(
     id="periods",
-    version=2,
-    same_figures_since=1,
+    version=3,
     needs="scores",
     compute=compute,
     rules=(PERIODS,),

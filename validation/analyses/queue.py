@@ -21,6 +21,7 @@ from ..rule import OFF, Rule
 from ..score_table import ScoreTable
 from ..statistics.intervals import share, subset
 from ..statistics.queue import RankedScores
+from ..statistics.rounding import rounded
 
 MIN_LIFT = 1.1
 """Alerts placed at random have a recall equal to their rate."""
@@ -67,6 +68,14 @@ def compute(inputs: AnalysisInputs) -> dict[ModelKey, AlertQueue]:
     return inputs.for_each_model(queue_of)
 
 
+def alerts(inputs: AnalysisInputs, key: ModelKey | None = None) -> np.ndarray | None:
+    """The holdout rows on which the candidate, or the named model, alerts. None where there is no threshold."""
+    key = key or inputs.candidate
+    if not inputs.plan.config.has_threshold:
+        return None
+    return inputs.scores.holdout(key) >= inputs.result(ANALYSIS)[key].threshold.value
+
+
 def delivered_by(scores: ScoreTable, key: ModelKey, threshold: float, days: float | None) -> Threshold:
     positive, weight, clusterings = scores.bootstrap.positive, scores.bootstrap.weight, scores.bootstrap.clusterings
     alert = scores.holdout(key) >= threshold
@@ -74,21 +83,20 @@ def delivered_by(scores: ScoreTable, key: ModelKey, threshold: float, days: floa
     def among(rows: np.ndarray, hit: np.ndarray, size: np.ndarray) -> Estimate | None:
         return share(hit[rows], size[rows], subset(clusterings, rows))
 
-    value_caught = None
-    if "amount" in scores.frame:
-        value_caught = among(positive, alert, weight * np.nan_to_num(np.abs(scores.holdout("amount"))))
-    alerts, recall, rate = float(weight[alert].sum()), among(positive, alert, weight), share(alert, weight, clusterings)
+    value = None if scores.amounts is None else weight * scores.amounts
+    raised, recall, rate = float(weight[alert].sum()), among(positive, alert, weight), share(alert, weight, clusterings)
     assert recall and rate
     return Threshold(
         value=threshold,
         in_sample=key.view == "refit",
-        alerts=alerts,
-        alerts_per_day=alerts / days if days else None,
+        alerts=raised,
+        alerts_per_day=raised / days if days else None,
         caught=int((alert & positive).sum()),
         alert_rate=rate,
         precision=among(alert, positive, weight),
         recall=recall,
-        value_caught=value_caught,
+        value_caught=None if value is None else among(positive, alert, value),
+        value_at_stake=None if value is None else rounded(value[positive].sum()),
     )
 
 
@@ -104,8 +112,12 @@ def read(record: Assessment) -> dict[ModelKey, AlertQueue]:
 
 def judge(queues: dict[ModelKey, AlertQueue], inputs: AnalysisInputs) -> Iterator[Check]:
     found = queues[inputs.candidate].threshold
-    yield _against_its_target(found, inputs.plan.config.threshold, inputs.limits.threshold_shortfall)
-    yield _workload(found, inputs)
+    if inputs.plan.config.has_threshold:
+        for check in (
+            _against_its_target(found, inputs.plan.config.threshold, inputs.limits.threshold_shortfall),
+            _workload(found, inputs),
+        ):
+            yield check.replace(observed=inputs.words(check.observed))
 
 
 def _against_its_target(found: Threshold, plan: ThresholdPlan, slack: float | None) -> Check:
@@ -146,7 +158,8 @@ def _workload(found: Threshold, inputs: AnalysisInputs) -> Check:
     rose = after.value > most * before.value and after.low > before.high
     fell = before.value > most * after.value and before.low > after.high
     observed = (
-        f"{interval(before, form=percent)} of the calibration window, {interval(after, form=percent)} of the holdout"
+        f"the alert rate is {interval(after, form=percent)} in the holdout, against "
+        f"{interval(before, form=percent)} in the calibration window"
     )
     return WORKLOAD.judge(not (rose or fell), observed, f"a factor of {most:g} either way, beyond noise")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...core.text import interval, listed, percent
+from ...core.text import interval, percent
 from ...evidence.record import Assessment
 from ...evidence.record.judgements import Check
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
-from ._slices import SlicesByColumn, judge_weak, mostly_pooled, slices_by_column
+from ._slices import SlicesByColumn, first_few, judge_weak, mostly_pooled, place, slices_by_column
 
 WEAK = Rule(
     "segments.weak",
@@ -26,8 +26,7 @@ BURDEN = Rule(
 
 
 def compute(inputs: AnalysisInputs) -> SlicesByColumn:
-    scores = inputs.scores
-    return slices_by_column(inputs, "segment/", [scores.holdout(f"entity/{name}") for name in scores.entities])
+    return slices_by_column(inputs, "segment/", inputs.scores.entity_columns)
 
 
 def read(record: Assessment) -> SlicesByColumn:
@@ -37,7 +36,9 @@ def read(record: Assessment) -> SlicesByColumn:
 
 def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
     lacking = "too few rows or positives to compare segments" if groups else "no `segments` are named"
-    yield judge_weak(WEAK, groups, inputs.limits, lacking)
+    yield judge_weak(WEAK, groups, inputs, lacking)
+    if not inputs.plan.config.has_threshold:
+        return
     compared = [(column, each) for column, slices in groups.items() if len(slices) > 1 for each in slices]
     if not compared:
         yield BURDEN.skip(lacking)
@@ -46,8 +47,13 @@ def judge(groups: SlicesByColumn, inputs: AnalysisInputs) -> Iterator[Check]:
     if not burdened and (unseen := mostly_pooled(groups)):
         yield BURDEN.skip(unseen)
         return
-    rates = [f"{column} {each.name}: {interval(each.false_alarm_rate, form=percent)}" for column, each in burdened]
-    observed = listed(rates, 3) or f"none of {len(compared)} stands out"
+    rates = [
+        f"{place(column, each)}: a {inputs.words('false-alarm rate')} of "
+        f"{interval(each.false_alarm_rate, form=percent)}, against "
+        f"{interval(each.others_false_alarm_rate, form=percent)} elsewhere"
+        for column, each in burdened
+    ]
+    observed = first_few(rates) or f"{len(compared)} segments were compared, and none is clearly over the limit"
     limit = f"{inputs.limits.false_alarm_ratio:g} times the rest, beyond noise"
     yield BURDEN.judge(not burdened, observed, limit, dict.fromkeys(column for column, _ in burdened))
 

@@ -30,10 +30,13 @@ def compare(old: Assessment, new: Assessment, old_scores: Scores, new_scores: Sc
         else:
             comparability += " Paired intervals need `restricted/` on both sides."
     findings = list(_findings(old, new))
-    earlier, review = earlier_threshold(old, new, new_scores), []
+    with_thresholds = old.has_threshold and new.has_threshold
+    earlier, review = earlier_threshold(old, new, new_scores) if with_thresholds else None, []
     if bar or inputs or results or findings:
         rules = recorded_policy(old.policy).review
-        review = [*_triggers(rules, old, new, bar, inputs), *queue_triggers(rules, old, new, earlier)]
+        review = list(_triggers(rules, old, new, bar, inputs))
+        for trigger in queue_triggers(rules, old, new, earlier) if with_thresholds else ():
+            review.append(trigger.replace(reason=new.model.words(trigger.reason)))
     return Changes(
         comparable=comparable,
         comparability=comparability,
@@ -121,12 +124,10 @@ def _triggers(
         if fresh:
             yield Trigger(rule="new_finding", reason=f"new severe findings: {listed(fresh)}")
     if rules.fall is not None and old.subject and new.subject:
-        before, after = (each.holdout.average_precision.value for each in (old.subject, new.subject))
+        before, after = (each.holdout.compared(old.model.kind).value for each in (old.subject, new.subject))
         if before - after > rules.fall:
-            yield Trigger(
-                rule="fall",
-                reason=f"average precision went from {fixed(before)} to {fixed(after)}, by over {rules.fall:g}",
-            )
+            fell = f"went from {fixed(before)} to {fixed(after)}, by over {rules.fall:g}"
+            yield Trigger(rule="fall", reason=f"{old.model.words('average precision')} {fell}")
     for topic in rules.changes:
         if items := [
             f"from {change.old or 'none declared'} to {change.new or 'none declared'}"

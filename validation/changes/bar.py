@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from ...core.text import fixed
 from ...evidence.record import Assessment
@@ -10,7 +11,7 @@ from ...evidence.record.judgements import Change
 from ..claims import claims
 from ..policy import Review, direction, recorded_policy
 from .exam import easier_exam
-from .inputs import differences, flatten, model_source
+from .inputs import differences, flatten, model_source, shown
 
 
 def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Change]]:
@@ -66,6 +67,7 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     expected = [flatten(each.config.get("directions")) for each in (old, new)]
     lowered += [each for each in differences("changed check", *expected) if each.old]
     lowered += _wider_tolerances(old, new)
+    lowered += _changed_terms(old, new)
 
     if not (old.blocked or new.blocked):
         by_method, neutral = _changed_methods(old, new)
@@ -84,7 +86,9 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
         lowered += _weaker_incumbent(old, new, policies[0].review)
     lowered += easier_exam(old, new, policies[0].review)
     one, other = (each.threshold_plan for each in (old, new))
-    if other.value is not None or one.value is not None:
+    if not (old.has_threshold and new.has_threshold):
+        eased = old.has_threshold
+    elif other.value is not None or one.value is not None:
         eased = (one.value is None) != (other.value is None)  # between two values, the alerts decide
     elif one.alert_rate and other.alert_rate:
         eased = other.alert_rate > one.alert_rate
@@ -93,6 +97,22 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
     if eased:
         lowered.append(Change(topic="loosened limit", item="threshold", old=old.threshold_rule, new=new.threshold_rule))
     return lowered, others
+
+
+def _changed_terms(old: Assessment, new: Assessment) -> Iterator[Change]:
+    """What the model is held to: its kind, and any groups, grades and costs that the older run had."""
+    yield from differences("changed check", {"model.kind": old.model.kind}, {"model.kind": new.model.kind})
+    terms: list[dict[str, Any]] = []
+    for config in (old.config, new.config):
+        data: Any = config.get("data")
+        blocks = {key: config.get(key) for key in ("costs", "master_scale")} | {"data.grade": data.get("grade")}
+        blocks |= {f"data.protected.{name}": each for name, each in data.get("protected", {}).items()}
+        terms.append({key: _in_one_line(block) for key, block in blocks.items() if block})
+    yield from (each for each in differences("changed check", *terms) if each.old)
+
+
+def _in_one_line(block: Any) -> str:
+    return ", ".join(f"{key} {shown(value)}".strip() for key, value in flatten(block).items()) or "given"
 
 
 def _wider_tolerances(old: Assessment, new: Assessment) -> Iterator[Change]:
@@ -108,12 +128,11 @@ def _weaker_incumbent(old: Assessment, new: Assessment, rules: Review) -> Iterat
     name = old.comparison.incumbent
     if name != new.comparison.incumbent or old.data.holdout_digest != new.data.holdout_digest:
         return
-    before, after = (each.models[name].holdout.average_precision.value for each in (old, new))
+    before, after = (each.models[name].holdout.compared(old.model.kind).value for each in (old, new))
     allowed = rules.fall if name in new.tuning else old.comparison.minimum_gain
     if allowed is not None and before - after > allowed:
-        yield Change(
-            topic="changed incumbent", item="incumbent's average precision", old=fixed(before), new=fixed(after)
-        )
+        item = old.model.words("incumbent's average precision")
+        yield Change(topic="changed incumbent", item=item, old=fixed(before), new=fixed(after))
 
 
 def _changed_methods(old: Assessment, new: Assessment) -> tuple[list[Change], list[Change]]:

@@ -27,6 +27,7 @@ _TOPICS = {
     "data.labels_as_of": "windows",
     "data.categorical": "features",
     "higher_is_safer": "models",
+    "data.grade": "grades",
     "data.simulated": "description",
     "model": "description",
     "prose": "description",
@@ -36,6 +37,8 @@ _TOPICS = {
     "scores": "models",
     "models": "models",
     "directions": "directions",
+    "costs": "costs",
+    "master_scale": "grades",
     "challengers": "models",
     "studies": "models",
 }

@@ -8,7 +8,7 @@ from ...evidence.record import Assessment
 from ...evidence.record.judgements import Movement, Turnover
 from ..score_table import ScoreTable
 from ..statistics.ranking import Resampled
-from .results import AUC, AVERAGE_PRECISION, subject_label
+from .results import AUC, AVERAGE_PRECISION, GINI, subject_label
 
 # Ways to know a row again, beside its time and label. The surest is first.
 _KEYS = (("key/id",), ("key/features",), ("row",), ())
@@ -45,22 +45,22 @@ def paired(
     holdout = before.bootstrap
 
     @cache
-    def differences(one: str, other: str) -> list[Resampled]:
-        return [
-            b - a
-            for a, b in zip(holdout.rank(before.holdout(one)), holdout.rank(after.holdout(other)[order]), strict=True)
-        ]
+    def differences(one: str, other: str) -> dict[str, Resampled]:
+        was, now = holdout.rank(before.holdout(one)), holdout.rank(after.holdout(other)[order])
+        return {AVERAGE_PRECISION: now[0] - was[0], AUC: now[1] - was[1], GINI: now[1].gini - was[1].gini}
 
     names = {
         name: (name, name) for name, model in old.models.items() if name in new.models and model.view == "headline"
     }
     names[subject_label(old, new)] = (old.diagnostics.model, new.diagnostics.model)
     with_intervals = [
-        each.replace(paired=differences(*names[each.model])[each.figure == AUC].spread.symmetric())
-        if each.model in names and each.figure in (AVERAGE_PRECISION, AUC)
+        each.replace(paired=differences(*names[each.model])[each.figure].spread.symmetric())
+        if each.model in names and each.figure in (AVERAGE_PRECISION, AUC, GINI)
         else each
         for each in results
     ]
+    if not (old.has_threshold and new.has_threshold):
+        return with_intervals, None, ""
     was = before.holdout(old.diagnostics.model) >= old.subject.threshold.value
     now = after.holdout(new.diagnostics.model)[order] >= new.subject.threshold.value
     gained, lost = holdout.weight * (now & ~was), holdout.weight * (was & ~now)

@@ -3,25 +3,30 @@
 import math
 
 from ...evidence.record import Assessment
+from ...evidence.record.base import Estimate
 from ...evidence.record.judgements import Movement
 
-AVERAGE_PRECISION, AUC = "average precision", "ROC AUC"
+AVERAGE_PRECISION, AUC, GINI = "average precision", "ROC AUC", "Gini"
 
 
 def _figures(record: Assessment, name: str | None, *, in_full: bool) -> dict[str, float | None]:
     if name is None or name not in record.models:
         return {}
     metrics, threshold = record.models[name].holdout, record.models[name].threshold
-    estimates = {AVERAGE_PRECISION: metrics.average_precision}
+    estimates: dict[str, Estimate | None] = {AVERAGE_PRECISION: record.compared(name)}
     if in_full:
-        estimates |= {AUC: metrics.roc_auc, "Brier score": metrics.brier, "log loss": metrics.log_loss}
+        estimates |= {"KS": metrics.ks} if record.model.kind == "credit" else {AUC: metrics.roc_auc}
+        estimates |= {"Brier score": metrics.brier, "log loss": metrics.log_loss}
+    counts = {}
+    if in_full and record.has_threshold:
         estimates |= {
             "precision": threshold.precision,
             "recall": threshold.recall,
             "value caught": threshold.value_caught,
         }
-    counts = {"threshold": record.own_threshold(name), "alerts": threshold.alerts} if in_full else {}
-    return {figure: estimate.value if estimate else None for figure, estimate in estimates.items()} | counts
+        counts = {"threshold": record.own_threshold(name), "alerts": threshold.alerts}
+    figures = {figure: estimate.value if estimate else None for figure, estimate in estimates.items()} | counts
+    return {record.model.words(figure): value for figure, value in figures.items()}
 
 
 def subject_label(old: Assessment, new: Assessment) -> str:
@@ -30,7 +35,7 @@ def subject_label(old: Assessment, new: Assessment) -> str:
 
 
 def moved_results(old: Assessment, new: Assessment) -> list[Movement]:
-    """The model under review in full, then every other model's average precision."""
+    """The model under review in full, then every other model's compared figure."""
     was, now = (each.diagnostics.model if each.diagnostics else None for each in (old, new))
     sides = [(subject_label(old, new), was, now, True)]
     sides += [(name, name, name, False) for name in old.models | new.models if not name == was == now]

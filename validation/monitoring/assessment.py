@@ -7,15 +7,15 @@ from datetime import date
 import numpy as np
 
 from ...evidence.record.monitoring import LIGHTS, FeatureChange, Figures, Light, Period, SegmentFigures, Signal, worst
+from ..calendar_periods import as_date
 from ..statistics.drift import DriftReference
-from .calendar import as_date
 from .distributions import FEATURE_SIGNALS, WatchedFeature, feature_signals, score_signals, volume_signals
 from .estimates import Estimator
-from .rates import ALERTED, RATES, rate_signals
+from .rates import ALERTED, GINI, RATES, rate_signals, rates_of
 from .rows import figures_of
 from .watch import Watch
 
-WITH_OUTCOMES = tuple(rate.id for rate in RATES if rate.needs != "nothing")
+WITH_OUTCOMES = tuple(rate.id for rate in (*RATES, GINI) if rate.needs != "nothing")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def assess(
     figures = [figures_of(rows, for_precision, for_all) for rows, for_precision, for_all in known]
     alerted = watch.reference.level(ALERTED)
     design_effect = alerted.precision.design_effects[1] if alerted else 1
-    alert_rate, *others = (rate_signals(rate, watch, figures, reference) for rate in RATES)
+    alert_rate, *others = (rate_signals(rate, watch, figures, reference) for rate in rates_of(watch.reference.kind))
     series = [
         volume_signals(watch, design_effect),
         alert_rate,
@@ -78,7 +78,7 @@ def assess(
 def _from_its_start(signal: Signal, earlier: Period | None) -> Signal:
     """A distribution is judged period by period, so a change began where its run of alarms did."""
     before = next((each for each in earlier.signals if each.id == signal.id), None) if earlier else None
-    pooled = signal.id in (rate.id for rate in RATES)
+    pooled = signal.id in (rate.id for rate in (*RATES, GINI))
     if pooled or not before or signal.status not in ("amber", "red") or before.status != signal.status:
         return signal
     return signal.replace(since=before.since)

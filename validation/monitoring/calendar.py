@@ -1,13 +1,14 @@
-"""Calendar periods, and the kinds of day that have their own usual level. Days are counted from 1970, in UTC."""
+"""The monitored periods, and the kinds of day that have their own usual level."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 
 from ...core.periods import DAY
 from ...evidence.record.monitoring import PeriodUnit
+from ..calendar_periods import as_date, days_of, first_days, period_numbers
 
 A_YEAR: dict[PeriodUnit, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4}
 DAY_KINDS = 3
@@ -16,30 +17,8 @@ CLOSED_DAYS: dict[PeriodUnit, int] = {"day": 0, "week": 2, "month": 3, "quarter"
 """A period whose rows stop this short of its ends is still whole, since a business may close for a weekend."""
 
 
-def days_of(time: np.ndarray) -> np.ndarray:
-    return (time // DAY).astype(np.int64)
-
-
-def as_date(day: int) -> date:
-    return date(1970, 1, 1) + timedelta(days=int(day))
-
-
 def _months(days: np.ndarray) -> np.ndarray:
-    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-
-
-def period_numbers(days: np.ndarray, unit: PeriodUnit) -> np.ndarray:
-    """Weeks start on Monday."""
-    if unit in ("day", "week"):
-        return days if unit == "day" else (days + 3) // 7
-    return _months(days) // (3 if unit == "quarter" else 1)
-
-
-def first_days(numbers: np.ndarray, unit: PeriodUnit) -> np.ndarray:
-    if unit in ("day", "week"):
-        return numbers if unit == "day" else 7 * numbers - 3
-    months = numbers * (3 if unit == "quarter" else 1)
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+    return period_numbers(days, "month")
 
 
 def day_kinds(days: np.ndarray) -> np.ndarray:

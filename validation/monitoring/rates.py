@@ -6,12 +6,18 @@ from typing import Literal
 
 import numpy as np
 
+from ...core.model_kind import ModelKind
 from ...evidence.record.monitoring import Figures, Signal
-from .calendar import A_YEAR, DAY_KINDS, as_date, day_kinds, days_of
+from ..calendar_periods import as_date, days_of
+from ..statistics.ranking import auc_spread
+from .calendar import A_YEAR, DAY_KINDS, day_kinds
 from .reference import Level, Proportion
+from .rows import Rows
 from .sequential import Counts, critical_values, scan
 from .watch import Watch
 
+MOST_GAIN = 4
+"""Three is what useless scores give."""
 CONCENTRATION = 0.25
 """A segment is named if its share of the change exceeds its share of the rows by this."""
 
@@ -43,6 +49,13 @@ RATES = (
     Rate("value-caught", "value_caught", replace(CAUGHT, trial=lambda rows: rows.value * rows.positive), "all", 0.05),
     Rate("observed-over-expected", "observed_over_expected", OBSERVED, "all", 0.1, two_sided=True),
 )
+GINI = Rate("gini", "gini", CAUGHT, "all", 0.35)
+_FOR_CREDIT = {"average-precision": GINI, "recall": replace(RATES[1], share=0.1)}
+
+
+def rates_of(kind: ModelKind) -> list[Rate]:
+    """Gini takes the place of average precision, and recall's larger share."""
+    return [_FOR_CREDIT.get(rate.id, rate) if kind == "credit" else rate for rate in RATES]
 
 
 def rate_signals(rate: Rate, watch: Watch, figures: Sequence[Figures], reference: Figures) -> list[Signal] | None:
@@ -55,14 +68,21 @@ def rate_signals(rate: Rate, watch: Watch, figures: Sequence[Figures], reference
     trial = rate.proportion.trial(watch.rows) * usable[watch.places]
     counts = _counts(rate, watch, level, trial)
     if rate.figure == "average_precision":
-        counts, level = _as_mean_over_positives(counts, level, figures, before)
+        counts, level = _as_mean_over_positives(counts, level, [each.average_precision for each in figures], before)
+    elif rate is GINI:
+        counts, level = _as_auc(counts, level, figures, watch.reference.rows)
+
+    def of_figure(ratio: float) -> float:
+        """From the ratio of the proportions that are tested."""
+        return ratio * (before + 1) - 1 if rate is GINI else ratio * before
+
     sides = 2 if rate.two_sided else 1
     critical = critical_values(rate.share / sides, limits.false_alarms, A_YEAR[calendar.unit])
 
     def material(ratio: float) -> list[bool]:
         if rate.two_sided:
             return [ratio >= each or ratio <= 1 / each for each in (limits.amber_ratio, limits.red_ratio)]
-        return [ratio <= 1 - each for each in (limits.amber_fall, limits.red_fall)]
+        return [ratio < 1 and of_figure(ratio) <= (1 - each) * before for each in (limits.amber_fall, limits.red_fall)]
 
     def signal(at: int) -> Signal:
         if missing := _unassessable(rate, watch, at, usable[at]):
@@ -76,7 +96,7 @@ def rate_signals(rate: Rate, watch: Watch, figures: Sequence[Figures], reference
         return Signal(
             id=rate.id,
             status=found.light,
-            value=found.ratio * usual,
+            value=found.ratio * usual if rate.needs == "nothing" else of_figure(found.ratio),
             reference=usual,
             since=calendar.start(found.first),
             until=as_date(calendar.edges[at + 1] - 1),
@@ -118,20 +138,32 @@ def _counts(rate: Rate, watch: Watch, level: Level, trial: np.ndarray) -> Counts
 
 
 def _as_mean_over_positives(
-    recall: Counts, level: Level, figures: Sequence[Figures], before: float
+    recall: Counts, level: Level, by_period: Sequence[float | None], before: float
 ) -> tuple[Counts, Level]:
     """Average precision is a mean over the positives, and varies about as a proportion of them."""
-    factor, values = before / level.rates[0], np.array([each.average_precision or before for each in figures])
+    factor, values = before / level.rates[0], np.array([before if each is None else each for each in by_period])
     counts = replace(recall, hits=values * recall.trials, expected=recall.expected * factor)
     precision = replace(level.precision, reference_hits=level.precision.reference_hits * factor)
     return counts, replace(level, precision=precision)
+
+
+def _as_auc(recall: Counts, level: Level, figures: Sequence[Figures], reference: Rows) -> tuple[Counts, Level]:
+    """Gini is tested as its AUC, a mean over the positives that varies less than a proportion of as many would."""
+    known = reference.take(np.flatnonzero(reference.settled))
+    auc = auc_spread(known.positive, known.score, known.weight, [None])
+    by_period = [None if each.gini is None else (each.gini + 1) / 2 for each in figures]
+    counts, level = _as_mean_over_positives(recall, level, by_period, auc.value)
+    variance = auc.errors[0] ** 2 * auc.units[0]
+    gain = float(np.clip(auc.value * (1 - auc.value) / variance, 1, MOST_GAIN)) if variance else 1.0
+    precision = replace(level.precision, reference_hits=level.precision.reference_hits * gain)
+    return replace(counts, squares=counts.squares / gain), replace(level, precision=precision)
 
 
 def _concentration(rate: Rate, watch: Watch, trial: np.ndarray, span: slice) -> str | None:
     """The segment whose own rate has moved most, if it explains clearly more of the change than its size would."""
     earlier, later, best = watch.reference.rows, watch.rows.take(span), (CONCENTRATION, None)
     for column, groups in later.segments.items():
-        if column not in earlier.segments or rate.figure == "average_precision":
+        if column not in earlier.segments or rate.figure in ("average_precision", "gini"):
             continue
         size, totals = len(groups.categories) + 1, []
         for rows, weights in ((earlier, rate.proportion.trial(earlier)), (later, trial[span])):

@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...core.model_kind import ModelKind
 from ...core.periods import DAY
 from ...evidence.record.monitoring import PeriodUnit
-from .calendar import A_YEAR, DAY_KINDS, Calendar, by_month, day_kinds, days_of, period_numbers
+from ..calendar_periods import days_of, period_numbers
+from ..statistics.intervals import design_effect
+from .calendar import A_YEAR, DAY_KINDS, Calendar, by_month, day_kinds
 from .rows import Rows
-from .sequential import Precision, design_effect
+from .sequential import Precision
 
 FEWEST_HITS = 10
 """A kind of day with fewer in the reference counts as a working day."""
@@ -42,6 +45,7 @@ class Reference:
     rows: Rows
     entities: Sequence[np.ndarray]
     unit: PeriodUnit
+    kind: ModelKind = "fraud"
 
     @cached_property
     def days(self) -> np.ndarray:

@@ -30,12 +30,15 @@ class Rows:
     """1, 0, -1 for an indeterminate outcome, or NaN for an unknown one."""
     matured: np.ndarray
     segments: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    has_threshold: bool = True
+    """Otherwise no row alerts, and the figures of alerts are undefined."""
 
     def __len__(self) -> int:
         return len(self.time)
 
     def take(self, rows: slice | np.ndarray) -> Rows:
-        arrays = {name: getattr(self, name)[rows] for name in self.__dataclass_fields__ if name != "segments"}
+        names = self.__dataclass_fields__.keys() - {"segments", "has_threshold"}
+        arrays = {name: getattr(self, name)[rows] for name in names}
         return replace(self, **arrays, segments={name: each[rows] for name, each in self.segments.items()})
 
     @cached_property
@@ -70,17 +73,18 @@ def figures_of(rows: Rows, for_precision: np.ndarray | bool, for_all: np.ndarray
     """The two masks have the rows whose outcomes may be used, for precision and for the other figures."""
     weight, known, positive = rows.weight, rows.settled & for_all, rows.positive & for_all
     expected, both_classes = float(weight[known] @ rows.probability[known]), 0 < positive.sum() < known.sum()
+    ranking = average_precision_and_auc(positive[known], rows.score[known], weight[known]) if both_classes else None
+    alerting = positive & rows.has_threshold
     return Figures(
         rows=len(rows),
         alerts=int(rows.alert.sum()),
-        alert_rate=share_of(rows.alert, np.ones(len(rows), bool), weight),
+        alert_rate=share_of(rows.alert, np.full(len(rows), rows.has_threshold), weight),
         labelled=int(rows.settled.sum()),
         positives=int(rows.positive.sum()),
         precision=share_of(rows.positive, rows.settled & rows.alert & for_precision, weight),
-        recall=share_of(rows.alert, positive, weight),
-        average_precision=average_precision_and_auc(positive[known], rows.score[known], weight[known])[0]
-        if both_classes
-        else None,
-        value_caught=share_of(rows.alert, positive, rows.value),
+        recall=share_of(rows.alert, alerting, weight),
+        average_precision=ranking[0] if ranking else None,
+        gini=2 * ranking[1] - 1 if ranking else None,
+        value_caught=share_of(rows.alert, alerting, rows.value),
         observed_over_expected=float(weight[positive].sum() / expected) if expected else None,
     )

@@ -99,10 +99,3 @@ def scan(
         found.append(Finding(light_of(z, critical, material(ratio)) if goes_on else "green", pool.start, ratio, z))
     alarms = [each for each in found if each.light != "green"]
     return max(alarms, key=lambda each: (LIGHTS.index(each.light), abs(each.z))) if alarms else next(iter(found), None)
-
-
-def design_effect(residuals: np.ndarray, clusterings: Sequence[np.ndarray]) -> float:
-    """The variance of a total with rows clustered, over that with independent rows: the largest, and at least 1."""
-    independent = float(residuals @ residuals)
-    clustered = [float((np.bincount(each, residuals) ** 2).sum()) for each in clusterings]
-    return max(independent, *clustered, 0) / independent if independent else 1.0

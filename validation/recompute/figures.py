@@ -31,7 +31,7 @@ def recompute_figures(
     record: Record, scores: bytes, backtest: bytes | None, claimed: Mapping[str, AnalysisUsed], result: Recomputation
 ) -> None:
     config = read_stored(Config, record.config, "the dossier's config")
-    table = ScoreTable.from_bytes(scores, config.seed)
+    table = ScoreTable.from_bytes(scores, config.seed, config.model.kind)
     if not (record.diagnostics and record.drift and set(table.models) == set(record.models_by_key)):
         result.faults.append("the record lacks results, or it and the stored scores name different models")
         return
@@ -39,7 +39,9 @@ def recompute_figures(
     if not _roles_hold(record, plan, claimed[ROLES.id].version == ROLES.version, result):
         return
     _compare_rows(record, table, result)
-    earlier = None if backtest is None else ScoreTable.from_bytes(backtest, config.seed)
+    result.compare("model.kind", record.model.kind, config.model.kind, "in the config")
+    result.compare("data.protected", sorted(config.data.protected), sorted(table.under("protected/")))
+    earlier = None if backtest is None else ScoreTable.from_bytes(backtest, config.seed, config.model.kind)
     if not bags_hold(record, plan, table, earlier, result):
         return
     result.compare(
@@ -141,8 +143,8 @@ def _can_derive(analysis: Analysis, claimed: Mapping[str, AnalysisUsed], record:
             result.faults.append(f"results.{analysis.id} is in the record, which does not list that analysis")
         result.not_derived.append(f"{analysis.id}: this release has it, and the record does not")
         return False
-    if unclaimed := [rule.id for rule in analysis.rules if rule.id not in used.criteria]:
-        result.not_derived.append(f"{listed(unclaimed)}: this release judges it, and the record does not")
+    unclaimed = (rule.id for rule in analysis.rules if rule.id not in used.criteria)
+    result.not_derived += [f"{name}: this release judges it, and the record does not" for name in unclaimed]
     if used.version < (analysis.same_figures_since or analysis.version):
         result.not_derived.append(f"{analysis.id}: its figures are by version {used.version}, since replaced")
         return False

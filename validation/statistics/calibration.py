@@ -11,10 +11,11 @@ from scipy.special import expit
 
 from ...core.text import fixed, percent
 from ...evidence.record.base import Estimate
-from ...evidence.record.results import Bin, Calibration, Reading
+from ...evidence.record.results import Bin, Calibration, Reading, is_off
 from .intervals import ALPHA, Clusterings, Spread, by_unit, effective_units, scaled, subset, weighted_mean
 from .logistic import fit_logistic, log_odds, with_intercept
 from .queue import RankedScores
+from .rounding import rounded
 
 # Bins end at these shares of the rows, counted from the highest score: they refine toward the alerts.
 TOP_SHARES = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
@@ -28,7 +29,7 @@ def losses(positive: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, n
 
 
 def observed_over_expected(
-    positive: np.ndarray, probability: np.ndarray, weight: np.ndarray, clusterings: Clusterings
+    positive: np.ndarray, probability: np.ndarray, weight: np.ndarray, clusterings: Clusterings, alpha: float = ALPHA
 ) -> Estimate | None:
     """The O/E ratio Σwy / Σwp, with a cluster-robust Wilson interval. None if the scores expect no positives."""
     expected = (weight * probability).sum()
@@ -41,7 +42,7 @@ def observed_over_expected(
     errors = np.array([max(np.sqrt(np.square(by_unit(residual, codes)).sum()), floor) for codes in clusterings])
     total = weight.sum()
     units = effective_units(weight, clusterings)
-    return scaled(Spread(ratio * expected / total, errors / total, units).share(), total / expected)
+    return scaled(Spread(ratio * expected / total, errors / total, units).share(alpha), total / expected)
 
 
 def calibration(
@@ -69,10 +70,18 @@ def calibration(
         rate = weighted_mean(positive[rows], weight[rows], subset(clusterings, rows))
         assert rate
         predicted = float(np.average(probability[rows], weights=weight[rows]))
-        bins.append(
-            Bin(rows=len(rows), positives=int(positive[rows].sum()), predicted=predicted, observed=rate.share())
-        )
         bonferroni.append(rate.share(ALPHA / len(members)))
+        bins.append(
+            Bin(
+                rows=len(rows),
+                positives=int(positive[rows].sum()),
+                predicted=predicted,
+                observed=rate.share(),
+                lowest=rounded(probability[rows].min()),
+                highest=rounded(probability[rows].max()),
+                off=is_off(predicted, bonferroni[-1], tolerance),
+            )
+        )
     sizes = [weight[rows].sum() for rows in members]
     ratio = observed_over_expected(positive, probability, weight, clusterings)
     margin = log_odds(probability)

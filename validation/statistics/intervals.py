@@ -10,6 +10,7 @@ from ...evidence.record.base import Estimate
 
 ALPHA = 0.05
 POWER = 0.8
+LEAST_FREEDOM = 5
 Clusterings = Sequence[np.ndarray | None]
 """Ways to group rows into independent clusters (units): codes from 0, of shape (rows,), or None for single rows."""
 
@@ -102,5 +103,51 @@ def share(hit: np.ndarray, weight: np.ndarray, clusterings: Clusterings, alpha: 
     return spread.share(alpha) if spread else None
 
 
+def clearly_below(lower: Estimate, upper: Estimate) -> bool:
+    """Newcombe's interval for the difference of two independent estimates excludes zero."""
+    return bool(upper.value - lower.value > np.hypot(lower.high - lower.value, upper.value - upper.low))
+
+
+def ratio_of(top: Estimate, bottom: Estimate) -> Estimate | None:
+    """The ratio of two independent shares, with the MOVER interval of Donner and Zou. None if it has no bound."""
+    if bottom.low <= 0:
+        return None
+
+    def limit(top_end: float, bottom_end: float) -> tuple[float, float, float]:
+        above, below = top_end * (2 * top.value - top_end), bottom_end * (2 * bottom.value - bottom_end)
+        product = top.value * bottom.value
+        return above, below, product + float(np.sqrt(max(product**2 - above * below, 0)))
+
+    (above, _, for_low), (_, below, for_high) = limit(top.low, bottom.high), limit(top.high, bottom.low)
+    return Estimate(value=top.value / bottom.value, low=above / for_low if above else 0, high=for_high / below)
+
+
+def total(values: np.ndarray, clusterings: Clusterings, units: Sequence[int]) -> Estimate:
+    """A sum over rows, under the clustering that makes its interval widest. Rows of zero may be left out.
+
+    `units` counts all clusters of each clustering. Amounts are skewed, so the interval is moved toward the long tail by
+    Johnson's correction: skewness × (2z² + 1) / 6 standard errors. A few large amounts also make the standard error
+    itself unsure, so t has Satterthwaite's degrees of freedom.
+    """
+    whole, z, intervals = float(values.sum()), special.ndtri(1 - ALPHA / 2), []
+    for codes, count in zip(clusterings, units, strict=True):
+        gaps, mean = by_unit(values, codes) - whole / count, whole / count
+        second, third, fourth = ((gaps**power).sum() + (count - len(gaps)) * (-mean) ** power for power in (2, 3, 4))
+        freedom = np.clip(2 * second**2 / fourth if fourth else count, min(LEAST_FREEDOM, count - 1), count - 1)
+        error, shift = np.sqrt(second), (2 * z**2 + 1) / 6 * third / second if second else 0
+        reach = special.stdtrit(max(freedom, 1), 1 - ALPHA / 2) * error
+        # The short side keeps its whole length, since a sample's skewness is mostly that of its largest amount.
+        intervals.append((whole - reach + min(shift, 0), whole + reach + max(shift, 0)))
+    low, high = max(intervals, key=lambda each: each[1] - each[0])
+    return Estimate(value=whole, low=low, high=high)
+
+
 def scaled(estimate: Estimate, factor: float) -> Estimate:
     return Estimate(value=estimate.value * factor, low=estimate.low * factor, high=estimate.high * factor)
+
+
+def design_effect(residuals: np.ndarray, clusterings: Sequence[np.ndarray]) -> float:
+    """The variance of a total with rows clustered, over that with independent rows: the largest, and at least 1."""
+    independent = float(residuals @ residuals)
+    clustered = [float((np.bincount(each, residuals) ** 2).sum()) for each in clusterings]
+    return max(independent, *clustered, 0) / independent if independent else 1.0

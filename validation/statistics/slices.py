@@ -10,7 +10,7 @@ from ...evidence.record.base import Estimate
 from ...evidence.record.results import Slice
 from ..policy import Criteria
 from .calibration import observed_over_expected
-from .intervals import ALPHA, Spread, subset, weighted_mean
+from .intervals import ALPHA, Spread, clearly_below, subset, weighted_mean
 from .ranking import Bootstrap, average_precision_and_auc
 
 MAX_GROUPS = 100
@@ -19,15 +19,6 @@ LEAST_OWN_SHARE = 0.2
 MIN_FLAG_POSITIVES = 5
 POOLED = "(other groups, pooled)"
 BLANK = "(blank)"
-
-
-def period_edges(time: np.ndarray, periods: int, *, min_rows: int) -> list[int]:
-    """Up to `periods` runs of about equal size, which never part rows of one time."""
-    edges = [0]
-    for edge in np.searchsorted(time, time[np.arange(1, periods) * len(time) // periods]):
-        if edge - edges[-1] >= min_rows and len(time) - edge >= min_rows:
-            edges.append(int(edge))
-    return [*edges, len(time)]
 
 
 @dataclass(frozen=True)
@@ -86,7 +77,8 @@ class Slicer:
     holdout: Bootstrap
     score: np.ndarray
     probability: np.ndarray
-    alert: np.ndarray
+    alert: np.ndarray | None
+    """None where there is no threshold."""
     criteria: Criteria
 
     def __call__(self, groups: Mapping[str, Group], *, comparisons: int) -> list[Slice]:
@@ -94,6 +86,8 @@ class Slicer:
         return [self._slice(name, group, ALPHA / max(comparisons, 1)) for name, group in groups.items()]
 
     def _alerted(self, rows: np.ndarray) -> Spread | None:
+        if self.alert is None:
+            return None
         return weighted_mean(self.alert[rows], self.holdout.weight[rows], subset(self.holdout.clusterings, rows))
 
     def _observed_over_expected(self, rows: np.ndarray) -> Estimate | None:
@@ -103,6 +97,7 @@ class Slicer:
 
     def _misses_unforeseen(self, inside: np.ndarray) -> bool:
         """Even perfect scores catch less where risk is low. Low recall that they foresaw only warns."""
+        assert self.alert is not None
         own, others = (self._observed_over_expected(np.flatnonzero(each & ~self.alert)) for each in (inside, ~inside))
         return not own or not others or own.low > others.high
 
@@ -114,27 +109,25 @@ class Slicer:
         recall, false_alarms, alerts = (self._alerted(each) for each in (rows[positive], rows[~positive], rows))
         other_recall = self._alerted(np.flatnonzero(outside & holdout.positive))
         other_false_alarms = self._alerted(np.flatnonzero(outside & ~holdout.positive))
-        average_precision = auc = None
-        if recall and false_alarms:
+        average_precision = auc = other_auc = None
+        if 0 < positive.sum() < len(rows):
             average_precision, auc = (each.spread for each in holdout.rank(self.score, rows))
         weak = lower = False
         comparable = min(positive.sum(), holdout.positive[outside].sum()) >= MIN_FLAG_POSITIVES
         if recall and other_recall and comparable:
             lower = other_recall.value - recall.value > gap and _clearly_below(recall, other_recall, alpha)
             weak = lower and self._misses_unforeseen(~outside)
-            if auc and other_false_alarms:
-                other_auc = average_precision_and_auc(
-                    holdout.positive[outside], self.score[outside], holdout.weight[outside]
-                )[1]
-                lower |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc
-                weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
+        if auc and comparable and not holdout.positive[outside].all():
+            elsewhere = holdout.positive[outside], self.score[outside], holdout.weight[outside]
+            other_auc = average_precision_and_auc(*elsewhere)[1]
+            lower |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc
+            weak |= other_auc - auc.value > gap and auc.share(alpha).high < other_auc - gap / 2
         burdened = bool(
             false_alarms
             and other_false_alarms
             and false_alarms.value > self.criteria.false_alarm_ratio * other_false_alarms.value
             and _clearly_below(other_false_alarms, false_alarms, alpha)
         )
-        assert alerts
         return Slice(
             name=name,
             rows=len(rows),
@@ -142,7 +135,7 @@ class Slicer:
             average_precision=average_precision.share() if average_precision else None,
             roc_auc=auc.share() if auc else None,
             recall=recall.share() if recall else None,
-            alert_rate=alerts.share(),
+            alert_rate=alerts.share() if alerts else None,
             false_alarm_rate=false_alarms.share() if false_alarms else None,
             observed_over_expected=self._observed_over_expected(rows),
             comparable=comparable,
@@ -150,12 +143,12 @@ class Slicer:
             burdened=burdened,
             lower=lower,
             others_recall=other_recall.share() if other_recall else None,
+            others_false_alarm_rate=other_false_alarms.share() if other_false_alarms else None,
+            others_roc_auc=other_auc,
             pooled_groups=group.pooled_groups,
             merged_rows=group.merged_rows,
         )
 
 
 def _clearly_below(lower: Spread, upper: Spread, alpha: float) -> bool:
-    """Newcombe's interval for the difference of two shares excludes zero."""
-    a, b = lower.share(alpha), upper.share(alpha)
-    return bool(b.value - a.value > np.hypot(a.high - a.value, b.value - b.low))
+    return clearly_below(lower.share(alpha), upper.share(alpha))

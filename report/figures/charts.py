@@ -1,6 +1,7 @@
 """The figures' style: greyscale, with series told apart by dash and marker. Users' text is never parsed as TeX."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from ..core.text import visible
-from ..evidence.record.base import Estimate
+from ...core.text import visible
+from ...evidence.record.base import Estimate
 
 WIDTH = 6.5
 FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
@@ -47,6 +48,7 @@ LINES: Sequence[dict[str, Any]] = (
 )
 REFERENCE: dict[str, Any] = {"color": "0.5", "linewidth": 0.7, "linestyle": (0, (2, 2))}
 LABEL_INCHES = 2.1
+OPENING_LETTERS, CONTEXT_LETTERS = 8, 4
 
 
 def canvas(
@@ -82,9 +84,29 @@ def label(name: str, inches: float = LABEL_INCHES) -> str:
     return shown
 
 
+def _shared_letters(names: Iterable[str]) -> int:
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))))
+
+
+def labels(names: Sequence[str], inches: float = LABEL_INCHES) -> list[str]:
+    """Shortened so that they still differ: names that would look alike show where they part, or else a number."""
+    shown = [label(name, inches) for name in names]
+    for short in [each for each in dict.fromkeys(shown) if shown.count(each) > 1]:
+        alike = {at: visible(names[at]) for at, each in enumerate(shown) if each == short}
+        start = max(_shared_letters(alike.values()) - CONTEXT_LETTERS, 0)
+        ending = max(_shared_letters(each[start:][::-1] for each in alike.values()) - CONTEXT_LETTERS, 0)
+        for at, name in alike.items():
+            part = name[start : len(name) - ending]
+            opening = name[:start] if start <= OPENING_LETTERS else f"{name[:OPENING_LETTERS]}…"
+            shown[at] = label(f"{opening}{part}{'…' if ending else ''}", inches)
+    return [
+        f"{at + 1}: {label(each, inches - 0.2)}" if shown.count(each) > 1 else each for at, each in enumerate(shown)
+    ]
+
+
 def room_for(names: Sequence[str]) -> float:
     """The inches that the longest label needs, with a margin for a browser's wider font."""
-    return 0.25 + 1.12 * max(_inches(label(name)) for name in names)
+    return 0.25 + 1.12 * max(map(_inches, labels(names)))
 
 
 def log_axis(axes: Axes, which: str, low: float, high: float, *, as_percent: bool = False) -> None:
@@ -115,7 +137,7 @@ def forest(names: Sequence[str], estimates: Sequence[Estimate], xlabel: str, ref
         [each.value for each in estimates], range(len(names)), xerr=reaches(estimates), fmt="o", color="black"
     )
     axes.axvline(reference, **REFERENCE)
-    axes.set_yticks(range(len(names)), [label(name) for name in names])
+    axes.set_yticks(range(len(names)), labels(names))
     axes.set(xlabel=xlabel, ylim=(len(names) - 0.4, -0.6))
     axes.locator_params(axis="x", nbins=6)
     return figure

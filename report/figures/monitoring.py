@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..evidence.record.monitoring import MonitoringRecord, Period
+from ...evidence.record.monitoring import MonitoringRecord, Period
+from ..monitoring import NAMES
 from .charts import REFERENCE, canvas, percent_ticks
-from .monitoring import NAMES
 
 CHARTED = ("alert-rate", "recall", "precision", "average-precision", "value-caught", "observed-over-expected")
 MARKERS: dict[str, dict[str, Any]] = {
@@ -19,11 +19,11 @@ TICKS = 4
 
 
 def trends(record: MonitoringRecord) -> Figure:
-    series = {name: [getattr(each, name.replace("-", "_")) for each in record.periods] for name in CHARTED}
+    names = ["gini" if name == "average-precision" and record.model.kind == "credit" else name for name in CHARTED]
+    series = {name: [getattr(each, name.replace("-", "_")) for each in record.periods] for name in names}
+    always = () if record.model.threshold is None else ("precision", "recall")
     series = {
-        name: values
-        for name, values in series.items()
-        if any(each is not None for each in values) or name in ("precision", "recall")
+        name: values for name, values in series.items() if any(each is not None for each in values) or name in always
     }
     series |= {"volume": [each.rows for each in record.periods]}
     series["score-distribution"] = [_signal(each, "score-distribution", "value") for each in record.periods]
@@ -57,8 +57,11 @@ def _trend(axes: Axes, record: MonitoringRecord, name: str, values: np.ndarray) 
         axes.axhline(limit, color=MARKERS["red"]["color"], linewidth=0.7, linestyle=(0, (1, 1.5)))
     ticks = np.unique(np.linspace(0, places[-1], TICKS).round().astype(int))
     axes.set_xticks(ticks, [str(periods[at].start) for at in ticks], size=7.5)
-    axes.set(title=NAMES[name] + (" (PSI)" if name == "score-distribution" else ""), xlim=(-0.6, len(values) - 0.4))
-    axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
+    axes.set(
+        title=record.model.words(NAMES[name]) + (" (PSI)" if name == "score-distribution" else ""),
+        xlim=(-0.6, len(values) - 0.4),
+    )
+    axes.set_ylim(np.nanmin([0, *(1.08 * values)]), 1.08 * axes.get_ylim()[1])
     if name in ("alert-rate", "recall", "precision", "value-caught"):
         axes.yaxis.set_major_formatter(percent_ticks())
 
