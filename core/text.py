@@ -47,6 +47,11 @@ def count(value: float | None) -> str:
     return fixed(value, 0)
 
 
+def number(value: float | None) -> str:
+    """A value that is rounded already."""
+    return "–" if value is None else f"{value:z,.10g}".replace("-", "−")
+
+
 def lower_first(sentence: str) -> str:
     """For the middle of another sentence. A name such as Gini or PD keeps its capitals."""
     return sentence if re.match(r"Gini|.[A-Z]", sentence) else sentence[:1].lower() + sentence[1:]

@@ -14,7 +14,7 @@ from .confusion import confusion
 
 _FUNCTIONS = (
     *(text.count, text.counted, text.duration, text.fixed, text.interval, text.listed, text.percent, text.plural),
-    *(text.significant, text.lower_first, text.upper_first, periods.period, periods.moment),
+    *(text.significant, text.number, text.lower_first, text.upper_first, periods.period, periods.moment),
     *(markdown.row, markdown.strong, markdown.with_code, markdown.with_tag, markdown.prose, markdown.marked),
     *(wording.leading_models, structure.see, topics.part_of, confusion, descriptions.score_range),
 )
@@ -34,7 +34,7 @@ def fill(template: str, folders: Sequence[Path], values: Mapping[str, Any]) -> s
     environment.globals.update({each.__name__: each for each in _FUNCTIONS}, **_MODULES)
     environment.globals.update(w=values["r"].model.words)
     environment.filters.update(
-        cell=markdown.cell, number=wording.number, align=lambda value: "l" if isinstance(value, str) else "r"
+        cell=markdown.cell, number=text.number, align=lambda value: "l" if isinstance(value, str) else "r"
     )
     try:
         return structure.finish(environment.get_template(template).render(values), values["r"].model.words)

@@ -39,7 +39,9 @@ def banners(record: Record) -> list[str]:
     if record.data.simulated:
         lines.append("Simulated data. This is no evidence about any real portfolio.")
     if compact:
-        lines.append(f"Compact weights for {listed(compact)}. This is no evidence about the published models.")
+        lines.append(
+            f"Compact weights for {listed(compact)}: small stand-ins, and no evidence about the published models."
+        )
     return lines
 
 
@@ -344,11 +346,6 @@ def hundredths(value: float) -> str:
 
 def p_value(value: float) -> str:
     return "under 0.001" if value < 0.001 else fixed(value)
-
-
-def number(value: float | None) -> str:
-    """A feature's value that is rounded already."""
-    return "–" if value is None else f"{value:z,.10g}".replace("-", "−")
 
 
 def movement(each: Movement) -> str:

@@ -6,7 +6,7 @@ local styled = {
 }
 local word_styles = {
   name = "Title", kicker = "Subtitle", banner = "Block Text", ["caption-line"] = "Table Caption",
-  ["legend-line"] = "Image Caption",
+  ["legend-line"] = "Image Caption", seal = "Compact", note = "Compact",
 }
 
 -- Typst reads these as shorthands, or as the start of a heading or a list, and pandoc leaves them be.

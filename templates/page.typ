@@ -46,7 +46,7 @@
 #let plate(body) = block(breakable: false, above: 1.3em, below: 1.3em, body)
 #let lead(body) = block(sticky: true, text(11pt, body))
 #let tag(body) = block(above: 0.45em, text(0.88em, soft, body))
-#let note(body) = block(sticky: true, text(9pt, soft, body))
+#let note(body) = text(9pt, soft, body)
 #let finding(body) = block(breakable: false, stroke: (left: 1pt + luma(190)), inset: (left: 9pt, y: 2pt), above: 1.1em, {
   set par(spacing: 0.62em)
   set text(10pt)

@@ -40,7 +40,7 @@ def test_card_fraud_sample(tmp_path):
     page_one = squeezed(pdf_text(tmp_path / "out/report.pdf", "-l", "1"))
     assert all(
         squeezed(each) in page_one
-        for each in ("with 75 frauds", "Allowing for chance", "Compact weights", HEADLINES[record.comparison.verdict])
+        for each in ("with 75 frauds", "The sample is limited", "Compact weights", HEADLINES[record.comparison.verdict])
     )
 
 

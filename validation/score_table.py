@@ -105,8 +105,12 @@ class ScoreTable:
 
     def set_aside(self, key: ModelKey) -> np.ndarray:
         """Holdout rows whose supplied score is special or stray."""
+        return self.all_set_aside(key)[self.first_holdout :]
+
+    def all_set_aside(self, key: ModelKey) -> np.ndarray:
+        """The same, with the calibration window."""
         column = f"aside/{key.name}"
-        return self.holdout(column) if column in self.frame else np.zeros(len(self.bootstrap.positive), bool)
+        return self.frame[column].to_numpy() if column in self.frame else np.zeros(len(self.frame), bool)
 
     def holdout_groups(self, prefix: str) -> dict[str, pd.Categorical]:
         return {

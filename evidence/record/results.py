@@ -69,12 +69,16 @@ class Bin(RecordPart):
     lowest: float | None = None
     """Of its scores, to three digits."""
     highest: float | None = None
+    expected_rows: float | None = None
+    """Its weighted expectation, over the mean weight of a positive."""
     off: bool = False
     """Beyond the policy's tolerance, and beyond noise with an allowance for the number of bins."""
 
     @property
     def expected(self) -> float:
         """The positives that its scores foresaw, on the scale of `positives`."""
+        if self.expected_rows is not None:
+            return self.expected_rows
         return self.predicted * (self.positives / self.observed.value if self.positives else self.rows)
 
 

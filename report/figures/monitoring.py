@@ -61,7 +61,7 @@ def _trend(axes: Axes, record: MonitoringRecord, name: str, values: np.ndarray) 
         title=record.model.words(NAMES[name]) + (" (PSI)" if name == "score-distribution" else ""),
         xlim=(-0.6, len(values) - 0.4),
     )
-    axes.set_ylim(np.nanmin([0, *(1.08 * values)]), 1.08 * axes.get_ylim()[1])
+    axes.set_ylim(float(np.nanmin(np.r_[0, 1.08 * values])), 1.08 * axes.get_ylim()[1])
     if name in ("alert-rate", "recall", "precision", "value-caught"):
         axes.yaxis.set_major_formatter(percent_ticks())
 

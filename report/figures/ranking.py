@@ -8,6 +8,9 @@ from ...evidence.record import Record
 from ..wording import leading_models
 from .charts import LINES, REFERENCE, canvas, forest, labels, log_axis, percent_ticks, reaches, room_for
 
+RARE = 0.02
+"""Below this base rate, all that matters in a curve would lie on its left edge, so the axis is a log."""
+
 
 def at_a_glance(record: Record) -> Figure:
     names = leading_models(record)[: len(LINES)]
@@ -77,14 +80,20 @@ def backtest(record: Record) -> Figure:
 def roc_and_gains(record: Record) -> Figure:
     assert record.curves
     figure, (roc, gains) = canvas(3.0, bottom=0.95, top=0.28, ncols=2)
-    events, prevalence = plural(record.model.event), record.windows["holdout"].prevalence
+    events, prevalence = plural(record.model.event), record.windows["holdout"].prevalence or 1
+    rare = prevalence < RARE and record.model.kind != "credit"
+    shares = np.r_[0, np.geomspace(min(prevalence, RARE) / 10, 1, 80)]
     for axes, curves in ((roc, record.curves.roc), (gains, record.curves.gains)):
-        handles = [axes.plot(each.x, each.y, **style)[0] for each, style in zip(curves, LINES, strict=False)]
-        handles += axes.plot([0, 1], [0, 1], **REFERENCE)
+        for each, style in zip(curves, LINES, strict=False):
+            axes.plot(each.x, each.y, **style)
+        axes.plot(shares, shares, **REFERENCE)
         axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.03), ylabel=f"Share of {events}")
         axes.xaxis.set_major_formatter(percent_ticks())
         axes.yaxis.set_major_formatter(percent_ticks())
-    perfect = gains.plot([0, prevalence, 1], [0, 1, 1], color="0.75", linewidth=0.8, zorder=1)
+        if rare:
+            log_axis(axes, "x", shares[1], 1, as_percent=True)
+    corners = np.sort(np.r_[shares, prevalence])
+    perfect = gains.plot(corners, np.minimum(corners / prevalence, 1), color="0.75", linewidth=0.8, zorder=1)
     roc.set(title="ROC curve", xlabel=record.model.words("Share of negatives"))
     gains.set(title="CAP curve" if record.model.kind == "credit" else "Gains curve")
     gains.set(xlabel="Share of all rows, riskiest first")

@@ -28,8 +28,8 @@ LOOKED_AT = {
     "stability.periods": "its performance",
     "segments.weak": "in any segment",
     "entities.overlap": "on new customers",
-    "robustness.one-driver": "without any one input",
-    "robustness.stress": "with inputs damaged on purpose",
+    "robustness.one-driver": "if one input is lost",
+    "robustness.stress": "with faulty data",
 }
 
 
@@ -51,6 +51,8 @@ def statuses(record: Record) -> list[AreaStatus]:
 def _status(record: Record, area: Area) -> AreaStatus:
     if raised := [each for each in record.findings if area_of(each.id) == area]:  # the open and gravest first
         first, *others = raised
+        if first.id == "performance.backtest":  # the comparison, below, tells of the latest period alone
+            others = [each for each in others if each.id != "performance.comparison" or each.severity == "high"]
         also = [f"{lower_first(findings.title(record, each))}{findings.standing(each)}" for each in others]
         more = [f"{len(also) - OTHER_FINDINGS} more"] if len(also) > OTHER_FINDINGS else []
         sentence = f"{findings.sentence(record, first)}{findings.standing(first)}."
@@ -62,7 +64,11 @@ def _status(record: Record, area: Area) -> AreaStatus:
     passed = [each.id for each in checks if each.status == "passed"]
     if lacking := _nothing_to_show(record, area, passed):
         return AreaStatus(area, "unchecked", lacking)
-    return AreaStatus(area, "clear" if len(passed) == len(checks) else "partial", _all_clear(record, area, passed))
+    if skipped := len(checks) - len(passed):
+        return AreaStatus(
+            area, "partial", f"{_all_clear(record, area, passed)} {counted(skipped, 'check')} gave no answer."
+        )
+    return AreaStatus(area, "clear", _all_clear(record, area, passed))
 
 
 def _nothing_to_show(record: Record, area: Area, passed: list[str]) -> str | None:
@@ -76,7 +82,7 @@ def _nothing_to_show(record: Record, area: Area, passed: list[str]) -> str | Non
         and not record.subject.calibration
         and "grades.default-rate" not in passed
     ):
-        return "Its scores only rank: they are not chances, so there is nothing to compare with what happened."
+        return "Its scores only rank: they are not probabilities, so there is nothing to compare with what happened."
     if area == "fairness" and not any(each.startswith("fairness.") and each != "fairness.inputs" for each in passed):
         return "The groups were too small to show whether they are treated alike."
     return None if passed else "None of its checks could be made."
@@ -86,11 +92,11 @@ def _all_clear(record: Record, area: Area, passed: list[str]) -> str:
     looked_at = list(dict.fromkeys(text for check, text in LOOKED_AT.items() if check in passed))
     match area:
         case "data":
-            return f"{counted(len(passed), 'check')} for leaks, repeats and other faults found none."
+            return f"{counted(len(passed), 'check')} for hindsight, repeats and other faults found none."
         case "ranking":
             return f"{pairs_ranked(record)}."
         case "calibration" if record.subject and record.subject.calibration:
-            return f"Its scores can be read as chances: {chances(record)}."
+            return f"Its scores are close enough to be read as probabilities: {chances(record)}."
         case "calibration":
             return "Each grade defaulted about as often as the master scale says."
         case "stability":

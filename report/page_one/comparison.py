@@ -28,7 +28,7 @@ def comparison(record: Record) -> tuple[str, str]:
     return (
         HEADLINES[reading(record, found)],
         f"On a ranking score where 1 is perfect ({record.model.words('average precision')}), it gets {one}, and the "
-        f"incumbent, or model to beat, gets {other}. Allowing for chance, it is {_likely(found.difference)}.",
+        f"incumbent, or model to beat, gets {other}. The sample is limited: it is {_likely(found.difference)}.",
     )
 
 
@@ -46,8 +46,10 @@ def beside_comparison(record: Record) -> list[str]:
         periods = counted(backtest.pooled.periods, "period")
         said.append(f"Taking this and earlier tests together ({periods}), {OVER_ALL_PERIODS[backtest.verdict]}.")
     if record.costs and (gain := record.costs.over_incumbent):
-        sure = "" if gain.low > 0 or gain.high < 0 else ", which may be chance"
-        said.append(f"It saves {count(abs(gain.value))} {'more' if gain.value >= 0 else 'less'} money{sure}.")
+        sure = "" if gain.low > 0 or gain.high < 0 else ", which may be luck"
+        said.append(
+            f"It saves about {count(abs(gain.value))} {'more' if gain.value >= 0 else 'less'} than the incumbent{sure}."
+        )
     if embeddings := record.embedding_gain:
         pair = embeddings.over_best_raw
         answer = {"better": "helped", "worse": "did harm", "inconclusive": "are not shown to help"}[pair.verdict]

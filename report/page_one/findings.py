@@ -1,6 +1,6 @@
 """Findings in plain words: a short title, and a sentence with both sides of the comparison."""
 
-from ...core.text import listed, lower_first, percent
+from ...core.text import listed, lower_first, percent, upper_first
 from ...evidence.record import Record
 from ...evidence.record.fairness import Measure
 from ...evidence.record.judgements import Finding
@@ -11,7 +11,6 @@ from .sentences import chances, events, innocent, pairs_ranked
 TITLES = {
     "calibration.ranking": "Some scores that differed were given one probability",
     "calibration.vintages": "In some periods, defaults were far from its forecast",
-    "drift.base-rate": "The outcome became much more or much less common",
     "drift.features": "Some inputs changed over time",
     "drift.score": "Its scores shifted over time",
     "duplicates.ids": "Some records appear more than once",
@@ -20,8 +19,8 @@ TITLES = {
     "entities.overlap": "It does worse where it has no earlier case to go by",
     "environment.lock": "The software is not the tested or approved version",
     "explanation.direction": "An input moves the score the wrong way",
-    "fairness.calibration": "The same score means another risk in a protected group",
-    "fairness.proxies": "An input stands in for a protected attribute",
+    "fairness.calibration": "It misjudges the risk of a protected group",
+    "fairness.proxies": "An input indirectly reveals a protected attribute",
     "grades.concentration": "Too many borrowers are in the same few grades",
     "grades.coverage": "Many borrowers have no grade",
     "labels.positives": "There are too few cases to build or test it on",
@@ -30,14 +29,14 @@ TITLES = {
     "performance.direction": "A score runs backwards, so its figures mislead",
     "performance.embeddings": "Its costly extra inputs are not shown to help",
     "performance.gini": "It ranks worse than the bank's policy allows",
-    "performance.skill": "It does not rank well enough to use",
+    "performance.skill": "It ranks below the least that the policy allows",
     "robustness.one-driver": "It rests on one input",
     "robustness.stress": "Small faults in its inputs make it much worse",
     "schema.empty-columns": "An input is missing for a whole period",
     "stability.development": "It does much worse on recent cases than on earlier ones",
     "stability.periods": "It does worse in part of the test period",
     "target-exclusion.combination": "Some inputs may give the answer away, which would flatter every result",
-    "target-exclusion.later-outcomes": "An input seems to know the future, which would flatter every result",
+    "target-exclusion.later-outcomes": "An input seems to use hindsight, which would flatter every result",
     "target-exclusion.pure-pocket": "An input may give the answer away, which would flatter every result",
     "target-exclusion.scores": "A score may have been set after the outcome was known",
     "target-exclusion.single-feature": "An input gives the answer away",
@@ -48,11 +47,13 @@ TITLES = {
     "weights.licence": "A third-party model's licence may forbid commercial use",
 }
 REWORDED = {
-    "Scores are miscalibrated in part": "Its scores misstate the chances in part",
-    "Scores are miscalibrated": "Its scores cannot be read as chances",
-    "Calibration is unproven": "There are too few cases to show that its scores are true chances",
+    "Scores are miscalibrated in part": "Its probabilities are wrong in part",
+    "Scores are miscalibrated": "Its scores are not accurate probabilities",
+    "Calibration is unproven": "Its scores are not shown to be accurate probabilities",
+    "Over all periods, the candidate is": "Taking the periods together, it is",
     "The candidate": "It",
-    "the candidate is": "it is",
+    "The threshold alerts no better than chance": "Its alerts are no better than random picks",
+    "At its threshold the model is not shown to save more than it costs": "It may cost more than it saves",
     "The backtest does not bear out the holdout's verdict": "Earlier periods do not bear out the comparison",
     "The backtest is kinder to the candidate than the holdout is": "It compares better in earlier periods",
     "their PD says": "it forecast",
@@ -63,6 +64,9 @@ REWORDED = {
 def title(record: Record, finding: Finding) -> str:
     if _crashed(record, finding):
         return finding.title
+    if finding.id == "drift.base-rate" and record.drift:
+        rose = record.drift.rate_holdout.value > record.drift.rate_before.value
+        return f"{upper_first(events(record))} became much {'more' if rose else 'less'} common"
     said = record.model.words(TITLES[finding.id]) if finding.id in TITLES else finding.title
     for term, plain in REWORDED.items():
         said = said.replace(term, plain)

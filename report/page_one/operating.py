@@ -19,7 +19,10 @@ def basis(record: Record) -> str:
     if clock == "dates" and window.rows:
         said += f", {' to '.join(dict.fromkeys(moment(each, clock)[:10] for each in (window.start, window.end)))}"
     said += f", with {counted(window.positives, record.model.event)}"
-    return f"{said}. They are a sample, so counts are scaled up" if record.data.weighted else said
+    if not (record.data.weighted and record.diagnostics):
+        return said
+    whole = confusion(record, record.diagnostics.model)
+    return f"{said}. They are a sample, and the counts below stand for all {count(whole.positives + whole.negatives)}"
 
 
 def operating_lead(record: Record) -> str:
@@ -33,10 +36,10 @@ def operating_lead(record: Record) -> str:
         aim = f"set beforehand to {'decline' if record.model.kind == 'credit' else 'flag'} {percent(plan.alert_rate)}"
     elif plan.value is not None:
         aim = "given by the author"
-        aim += ", and the incumbent's set to match it on earlier cases" if record.comparison else ""
+        aim += ", and the incumbent's was set to act on as many past cases" if record.comparison else ""
     return (
-        f"{opening} The {record.model.words('threshold')} was {aim}. Allowing for chance, it would {verb} between "
-        f"{_whole(found.recall.low)} and {_whole(found.recall.high)} of such {events(record)}."
+        f"{opening} The {record.model.words('threshold')} was {aim}. In use it would likely {verb} between "
+        f"{_whole(found.recall.low)} and {_whole(found.recall.high)} of {events(record)} like these."
     )
 
 
@@ -63,11 +66,11 @@ def _alerting(record: Record, name: str) -> Iterator[tuple[str, str]]:
     if daily := found.alerts_per_day:
         pace = f"{significant(daily, 2)} a day" if daily >= 1 else f"one every {significant(1 / daily, 2)} days"
     yield "Alerts to review", f"{count(counts.alerts)} ({pace})"
-    real = f" ({one_in(counts.caught / counts.alerts)} is real)" if counts.caught else ""
-    yield "False alarms among them", f"{count(counts.false_alarms)}{real}"
+    yield "Alerts that are real", one_in(counts.caught / counts.alerts) if counts.caught else "none"
+    yield "False alarms", count(counts.false_alarms)
     yield f"{noun.capitalize()} caught", _of(counts.caught, counts.positives)
     yield f"{noun.capitalize()} missed", _of(counts.missed, counts.positives)
-    yield from _money(record, name, "Money caught / missed", "Cost of reviewing the alerts")
+    yield from _money(record, name, "Money caught / missed", "cost of reviews")
 
 
 def _lending(record: Record, name: str) -> Iterator[tuple[str, str]]:
@@ -79,7 +82,7 @@ def _lending(record: Record, name: str) -> Iterator[tuple[str, str]]:
     accepted = counts.missed + counts.cleared
     rate = f" ({percent(counts.missed / accepted)} of accepted loans)" if accepted >= 0.5 else ""
     yield f"{events(record).capitalize()} let through", f"{count(counts.missed)}{rate}"
-    yield from _money(record, name, "Money stopped / let through", "Cost of the declines")
+    yield from _money(record, name, "Sum lent, stopped / let through", "cost of declines")
 
 
 def _money(record: Record, name: str, at_stake: str, cost: str) -> Iterator[tuple[str, str]]:
@@ -88,11 +91,11 @@ def _money(record: Record, name: str, at_stake: str, cost: str) -> Iterator[tupl
         shares = found.value_caught.value, 1 - found.value_caught.value
         yield at_stake, " / ".join(count(rounded(each * found.value_at_stake)) for each in shares)
     elif found.value_caught:
-        yield "Share of the money in those caught", _whole(found.value_caught.value)
+        yield "Share of the money caught", _whole(found.value_caught.value)
     if record.costs and (benefit := record.costs.frozen.get(name)):
-        yield cost, count(benefit.cost)
-        yield "Losses avoided, less that cost", count(benefit.net.value)
-        yield "The same, allowing for chance", f"{count(benefit.net.low)} to {count(benefit.net.high)}"
+        yield f"Losses avoided / {cost}", f"{count(benefit.avoided)} / {count(benefit.cost)}"
+        yield "Net saving (rounded)", count(benefit.net.value)
+        yield "Its likely range", f"{count(benefit.net.low)} to {count(benefit.net.high)}"
 
 
 def _ranking(record: Record, name: str) -> Iterator[tuple[str, str]]:

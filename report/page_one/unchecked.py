@@ -5,12 +5,12 @@ from ...evidence.record import Record
 
 # These follow "whether". A check that is missing here has a title that will do.
 QUESTIONS = {
-    "calibration.probabilities": "its scores are true chances",
+    "calibration.probabilities": "its scores are accurate probabilities",
     "calibration.vintages": "its forecasts held in each period",
     "drift.base-rate": "the outcome stayed as common",
     "drift.features": "the inputs changed over time",
     "drift.score": "its scores shifted over time",
-    "duplicates.ids": "a record appears twice",
+    "duplicates.ids": "an id appears twice",
     "duplicates.repeats": "a record appears twice",
     "duplicates.twins": "rows are copies of earlier rows",
     "entities.overlap": "it does as well on new customers",
@@ -35,7 +35,7 @@ QUESTIONS = {
     "stability.development": "it has weakened since development",
     "stability.periods": "it held up through the test period",
     "target-exclusion.combination": "inputs give the answer away together",
-    "target-exclusion.later-outcomes": "an input knows a customer's future",
+    "target-exclusion.later-outcomes": "an input uses hindsight about a customer",
     "target-exclusion.pure-pocket": "part of an input gives the answer away",
     "target-exclusion.scores": "a score was set after the outcome",
     "target-exclusion.single-feature": "an input gives the answer away",

@@ -93,7 +93,7 @@ def test_page_one_has_the_embeddings_the_backtest_and_the_incumbent(_lost, tmp_p
     for words in (
         f"(embeddings) are not shown to help, and add at most {found.difference.high:.3f}",
         f"earlier tests together ({record.backtest.pooled.periods} periods)",
-        "The incumbent's own findings: its scores cannot be read as chances (high)",
+        "The incumbent's own findings: its scores are not accurate probabilities (high)",
         wording.cut(record, "own"),
     ):
         assert squeezed(words) in page.replace("’", "'")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...core.text import number
 from ...tables.sheet import name_key
 from ..analysis import AnalysisInputs
 from ..statistics.drift import BLANK, NEW_CATEGORY, Column, DriftReference
@@ -37,7 +38,7 @@ def _range(reference: DriftReference, at: int) -> str:
     cuts = sorted([(edge, False) for edge in reference.from_] + [(edge, True) for edge in reference.above])
     if not cuts:
         return "filled in"
-    shown = [f"{each:z,.10g}".replace("-", "−") for each in round_together(np.array([edge for edge, _ in cuts]), 3)]
+    shown = list(map(number, round_together(np.array([edge for edge, _ in cuts]), 3)))
     if 1 < at <= len(cuts) and cuts[at - 2][0] == cuts[at - 1][0]:
         return shown[at - 1]
     sides = [f"{'over' if cuts[at - 2][1] else 'at least'} {shown[at - 2]}"] if at > 1 else []

@@ -32,15 +32,14 @@ def grading(inputs: AnalysisInputs, pd_of_rows: np.ndarray) -> Grading | None:
     if not scale:
         return None
     codes = np.searchsorted([each.up_to or 1 for each in scale.values()][:-1], pd_of_rows)
-    unscored = frame.get(f"aside/{inputs.candidate.name}", False)
-    return Grading(list(scale), np.where(unscored, UNGRADED, codes))
+    return Grading(list(scale), np.where(inputs.scores.all_set_aside(inputs.candidate), UNGRADED, codes))
 
 
 def _safest_first(grades: pd.Categorical, pd_of_rows: np.ndarray) -> list[str]:
     """In the order of their names, read from whichever end is the safer. Names with no order go by their mean PD."""
-    means = pd.Series(pd_of_rows).groupby(grades, observed=True).mean()
-    if (ordered := natural_order(list(means.index))) is None:
-        return list(means.sort_values(kind="stable").index)
+    means = {str(name): pd_of_rows[grades.codes == code].mean() for code, name in enumerate(grades.categories)}
+    if not means or (ordered := natural_order(list(means))) is None:
+        return sorted(means, key=means.__getitem__)
     ranks = np.array([*(ordered.index(each) for each in grades.categories), np.nan])[grades.codes]
     return ordered[::-1] if np.nansum((ranks - np.nanmean(ranks)) * pd_of_rows) < 0 else ordered
 

@@ -43,12 +43,12 @@ def _histogram(inputs: AnalysisInputs) -> Histogram:
     score, holdout = inputs.scores.holdout(inputs.candidate), inputs.scores.bootstrap
     classes = holdout.positive, ~holdout.positive
     ends = np.array([np.quantile(score[rows], [TAIL, 1 - TAIL]) for rows in classes])
-    ends = np.array([ends.min(), ends.max()])
     if inputs.result(calibration.ANALYSIS)[inputs.candidate].calibration:
-        edges = expit(np.linspace(*log_odds(ends.clip(1e-7, 1 - 1e-4)), BINS + 1))
+        in_log_odds = log_odds(ends.clip(1e-7, 1 - 1e-4))
+        edges = expit(np.linspace(in_log_odds.min(), in_log_odds.max(), BINS + 1))
         edges = np.unique([rounded(each) if each < 0.5 else 1 - rounded(1 - each) for each in edges])
     else:
-        edges = np.unique(round_together(np.linspace(*ends, BINS + 1), 3))
+        edges = np.unique(round_together(np.linspace(ends.min(), ends.max(), BINS + 1), 3))
     bins, size = np.searchsorted(edges[1:-1], score, "right"), max(len(edges) - 1, 1)
     positives, negatives = (np.bincount(bins[rows], holdout.weight[rows], size) for rows in classes)
     return Histogram(

@@ -86,9 +86,8 @@ def _figures(rows: np.ndarray, alpha: float, inputs: AnalysisInputs) -> Figures:
     usable = np.zeros(len(holdout.positive), bool)
     usable[rows_to_use(inputs.scores.set_aside(inputs.candidate), holdout.positive)] = True
     scored = rows[usable[rows]]
-    known = (
-        each[scored] for each in (holdout.positive, inputs.scores.holdout(probability_view(inputs)), holdout.weight)
-    )
+    probability = inputs.scores.holdout(probability_view(inputs))
+    known = holdout.positive[scored], probability[scored], holdout.weight[scored]
     return {
         "adverse-impact": rate(rows, False),
         "false-alarms": rate(rows[~positive], True),

@@ -44,7 +44,7 @@ def compute(inputs: AnalysisInputs) -> Grades | None:
     mean_pds = [float(np.average(pd[rows], weights=holdout.weight[rows])) for rows in members]
     counts = [np.array(effective_counts(holdout.positive[rows], holdout.weight[rows])) / effect for rows in members]
     by_jeffreys, by_binomial = (
-        np.array([test(*each, mean) for each, mean in zip(counts, mean_pds, strict=True)])
+        np.array([test(defaults, size, mean) for (defaults, size), mean in zip(counts, mean_pds, strict=True)])
         for test in (jeffreys, binomial)
     )
     grades = [

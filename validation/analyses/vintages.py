@@ -33,7 +33,7 @@ def compute(inputs: AnalysisInputs) -> Vintages | None:
     time, label, weight, pd = (
         frame[name].to_numpy() for name in ("time", "label", "weight", str(probability_view(inputs)))
     )
-    scored = np.flatnonzero(~np.broadcast_to(frame.get(f"aside/{inputs.candidate.name}", False), len(frame)))
+    scored = np.flatnonzero(~scores.all_set_aside(inputs.candidate))
     members = (
         [
             (name, part)
@@ -56,7 +56,7 @@ def compute(inputs: AnalysisInputs) -> Vintages | None:
                 defaults=int(label[rows].sum()),
                 mean_pd=mean_pd,
                 default_rate=rate.share(),
-                holdout=rows[0] >= scores.first_holdout,
+                holdout=int(rows[0]) >= scores.first_holdout,
                 off=is_off(mean_pd, rate.share(ALPHA / len(members)), inputs.limits.calibration_tolerance),
             )
         )

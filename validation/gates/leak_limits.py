@@ -20,4 +20,5 @@ def pocket_test(limits: Gates, positive: np.ndarray, weight: np.ndarray | None =
 
 def described(positives: int, negatives: int, test: PocketTest) -> str:
     rows, share = counted(positives + negatives, "row"), percent(positives / test.positives)
-    return f"{positives:,} of {rows} are positive, {share} of the positives"
+    elsewhere = (test.positives - positives) / max(test.positives + test.negatives - positives - negatives, 1)
+    return f"{positives:,} of {rows} are positive, {share} of the positives, against {percent(elsewhere)} of other rows"

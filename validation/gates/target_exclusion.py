@@ -99,7 +99,7 @@ def _late_pockets(inputs: GateInputs, earlier_auc: dict[str, float]) -> dict[str
 
     with ThreadPoolExecutor(2) as pool:
         return {
-            name: f"{name} ({each.kind} in calibration and holdout: {described(each.positives, each.negatives, test)})"
+            name: f"{name} ({each.place} in calibration and holdout: {described(each.positives, each.negatives, test)})"
             for name, each in zip(earlier_auc, pool.map(probe, earlier_auc), strict=True)
             if each
         }
@@ -119,7 +119,7 @@ def _pockets(pockets: dict[str, list[Pocket]], late: dict[str, str], test: Pocke
         return POCKET.skip(f"the rows before the holdout have fewer than {test.least_rows} positives")
     names = sorted(worst, key=lambda name: gravity(worst[name]), reverse=True)
     found = [
-        f"{name} ({worst[name].kind}: {described(worst[name].positives, worst[name].negatives, test)})"
+        f"{name} ({worst[name].place}: {described(worst[name].positives, worst[name].negatives, test)})"
         for name in names
     ]
     rule = POCKET

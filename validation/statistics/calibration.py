@@ -65,7 +65,7 @@ def calibration(
     `ranked` holds the same rows. `tolerance` is the factor by which O/E and the slope may differ from 1.
     """
     members = _bin_members(ranked)
-    bins, bonferroni = [], []
+    bins, bonferroni, typical_positive = [], [], weight[positive].mean()
     for rows in members:
         rate = weighted_mean(positive[rows], weight[rows], subset(clusterings, rows))
         assert rate
@@ -79,6 +79,7 @@ def calibration(
                 observed=rate.share(),
                 lowest=rounded(probability[rows].min()),
                 highest=rounded(probability[rows].max()),
+                expected_rows=predicted * weight[rows].sum() / typical_positive,
                 off=is_off(predicted, bonferroni[-1], tolerance),
             )
         )

@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import bdtrc, betaincinv
 
+from ...core.text import number
 from .leakage import BLANK, SortedColumn, count_equal
+from .rounding import round_together
 
 CONFIDENCE = 0.95
 CHANCE = 1e-8
@@ -49,6 +51,14 @@ class Pocket:
     negatives: int
     sharp: bool = True
     """It does not fade into its neighbours, as the tail of an honest feature does."""
+    span: tuple[float, float] | None = None
+
+    @property
+    def place(self) -> str:
+        """A range's ends are rounded, since each is one row's value."""
+        if self.kind != "a range" or not self.span:
+            return self.kind
+        return "a range, about {} to {}".format(*map(number, round_together(np.array(self.span))))
 
     @property
     def rows(self) -> int:
@@ -198,7 +208,8 @@ def _ranges(tally: _Tally, test: PocketTest) -> Iterator[Pocket]:
         kind = "one value" if first == last else "a range"
         if test.is_pocket(Pocket(kind, *inside)):
             neighbours = min(inside[0], test.positives - inside[0]) // 2
-            yield Pocket(kind, *inside, sharp=_is_sharp(tally, values[first], values[last], neighbours))
+            sharp = _is_sharp(tally, values[first], values[last], neighbours)
+            yield Pocket(kind, *inside, sharp, (float(values[first]), float(values[last])))
 
 
 def _is_sharp(tally: _Tally, low: float, high: float, neighbours: int) -> bool:
