@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from .api.cover import cover
     from .api.demo import demo
     from .api.diff import diff
+    from .api.finding import finding
     from .api.init import init
+    from .api.inventory import inventory
     from .api.load import load
     from .api.monitor import monitor
     from .api.render import render
@@ -28,8 +30,8 @@ if TYPE_CHECKING:
     from .tables.simulate import simulate
 
 _COMMANDS = (
-    "attach", "bundle", "check", "cover", "demo", "diff", "init", "load", "monitor", "render", "reproduce", "retire",
-    "run", "score", "setup", "sign", "verify",
+    "attach", "bundle", "check", "cover", "demo", "diff", "finding", "init", "inventory", "load", "monitor", "render",
+    "reproduce", "retire", "run", "score", "setup", "sign", "verify",
 )  # fmt: skip
 _HOMES = {
     **{f"api.{command}": (command,) for command in _COMMANDS},
@@ -41,8 +43,8 @@ _HOMES = {
 }
 __all__ = [
     "DossierError", "Embedder", "InputError", "OutsideError", "Refusal", "attach", "bundle", "check", "cover", "demo",
-    "diff", "init", "keygen", "load", "monitor", "render", "reproduce", "retire", "revoke", "run", "score", "setup",
-    "sign", "simulate", "trust", "verify",
+    "diff", "finding", "init", "inventory", "keygen", "load", "monitor", "render", "reproduce", "retire", "revoke",
+    "run", "score", "setup", "sign", "simulate", "trust", "verify",
 ]  # fmt: skip
 
 

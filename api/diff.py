@@ -14,7 +14,7 @@ def diff(old: Path | str, new: Path | str, *, out: Path | str | None = None, tru
     checked = [verify_dossier(each, trust) for each in dossiers]
     if checked[0].faults and checked[0].dossier_digest == checked[1].dossier_digest:
         # The older of two copies may predate the sign-offs that the newer one has.
-        checked[0] = verify_dossier(before, trust, may_lack={each.digest for each in checked[1].signoffs})
+        checked[0] = verify_dossier(before, trust, may_lack=checked[1].statements)
     if any(each.damage or not each.dossier_digest for each in checked):
         one, other = (Side(label=each.path, verification=each) for each in checked)
         return Diff(old=one, new=other, changes=None)

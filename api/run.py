@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from ..core import machine
@@ -12,9 +13,11 @@ from ..core.progress import Progress, silent
 from ..core.text import visible
 from ..evidence.dossier import EVIDENCE, Dossier
 from ..evidence.record import Record
+from ..evidence.record.register import Carried
 from ..evidence.signing.keys import AskPassphrase
 from ..evidence.signing.pades import pdf_signer
-from ..evidence.verification import open_verified, remember
+from ..evidence.signing.trust import load_trust
+from ..evidence.verification import chain_of, open_verified, remember
 from ..evidence.writing import require_in_use, require_vacant, seal, sealing_key, write_folder
 from ..pipeline.runtime.cache import Cache
 from ..report.documents import Theme, report_documents
@@ -65,13 +68,14 @@ def run(
     policy, theme, signer = policy_of(config), Theme.of(config), sealing_key(config, ask)
     sign_pdf = pdf_signer(config.locate(config.signing.certificate), ask) if config.signing.certificate else None
     previous = _previous(config, trust)
+    carried = previous and _carried(previous, trust)
     require_in_use(signer, trust)
     quarto = find_quarto(progress)
 
     store = Cache(results_cache()) if cache else None
     way_back = os.path.relpath(config.folder, out.resolve())
     record, files = gather_evidence(
-        config, policy, quarto.version, store, progress, previous=previous, config_folder=way_back
+        config, policy, quarto.version, store, progress, previous=previous, carried=carried, config_folder=way_back
     )
     files[EVIDENCE] = record.to_bytes()
     machine.release_freed_memory()  # Quarto needs 400 MB of its own
@@ -103,3 +107,9 @@ def _previous(config: Config, trust: Path | str | None) -> Dossier | None:
             "of this model. To compare two models, use `riskdossier diff`."
         )
     return dossier
+
+
+def _carried(previous: Dossier, trust: Path | str | None) -> Carried:
+    if not (register := chain_of(previous, load_trust(trust), date.min).register):
+        raise InputError(f"previous: this release cannot read the findings of {previous.path}. Upgrade riskdossier.")
+    return register.to_carry(date.today())

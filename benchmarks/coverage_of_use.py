@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from riskdossier.evidence.record.base import Estimate
-from riskdossier.validation.statistics.intervals import ratio_of, share, subset, total
+from riskdossier.validation.statistics.intervals import ratio_of, share, subset
 from riskdossier.validation.statistics.ranking import Bootstrap, auc_spread
+from riskdossier.validation.statistics.totals import total
 
 PREVALENCE, SEPARATION, CUT = 0.04, 1.2, 1.0
 GROUP_SHARE, GROUP_SHIFT = 1 / 3, 0.3

@@ -7,6 +7,7 @@ import sys
 import typer
 
 from ..core.errors import DossierError, OutsideError
+from . import oversight as oversight
 from . import review as review
 from . import run as run
 from . import signing as signing
@@ -24,9 +25,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks would print rows held in local variables
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (*run.COMMANDS, *review.COMMANDS, *signing.COMMANDS, *use.COMMANDS):
+for command in (*run.COMMANDS, *review.COMMANDS, *signing.COMMANDS, *use.COMMANDS, *oversight.COMMANDS):
     app.command()(command)
 app.add_typer(signing.trust, name="trust")
+app.add_typer(oversight.finding, name="finding")
 
 
 def _version(asked: bool) -> None:

@@ -18,6 +18,10 @@ AllowPickle = Annotated[
 ReadSettings = Annotated[
     list[str] | None, Option("--read", metavar="KEY=VALUE", help="A `data.read` setting, such as encoding=cp1252.")
 ]
+Key = Annotated[str, Option("--key", metavar="FILE", help="A private key, or a signer URI.")]
+PublicKey = Annotated[
+    Path | None, Option("--public-key", metavar="FILE", help="The public key that goes with a signer URI.")
+]
 Day = datetime | None
 
 

@@ -52,12 +52,19 @@ def verify(
         _describe(result)
         unmet = " An approval is required." if require and result.state != require else ""
         say(standing(result) + unmet)
+        if result.approved_until and result.keys_expire and result.keys_expire < result.approved_until:
+            say(
+                f"A key that signed it expires on {result.keys_expire}, and the approval with it, unless it is retired."
+            )
     if not json:
         say(*(f"Note: {each}." for each in result.notes))
     raise Exit(0 if result.ok and require in (None, result.state) else 1)
 
 
 def _describe(result: Verification, *, has_gates: bool = True) -> None:
+    from ..evidence.record.base import VALIDATION
+    from ..report import register
+
     stopped = " A gate failed in this run." if result.gate_failed and has_gates else ""
     say(f"{result.path} is intact, and was sealed by {result.signer}.{stopped}")
     if result.open_high_findings is None:
@@ -68,6 +75,9 @@ def _describe(result: Verification, *, has_gates: bool = True) -> None:
         for finding in result.open_high_findings:
             expired = f" (its waiver expired on {finding.waiver_expired})" if finding.waiver_expired else ""
             say(f"    {finding.title} [{finding.id}]{expired}")
+        if result.kind == VALIDATION:
+            say(f"  findings and conditions: {register.tally(result.findings)}")
+            say(*(f"    {register.line(each)}" for each in result.open_findings if each.history))
     if result.artifact:
         say(f"  the model's file has SHA-256 {result.artifact}")
     say(f"  dossier digest {result.dossier_digest}", f"  evidence digest {result.evidence_digest}")
@@ -81,6 +91,8 @@ def _describe(result: Verification, *, has_gates: bool = True) -> None:
         say(f"  {each.role} {each.person}: {each.decision} on {each.time.date()}{until}")
         if each.reason:
             say(f"    reason: {each.reason}")
+        if each.opinion:
+            say(f"    conclusion: {each.opinion.conclusion}")
         say(*(f"    condition: {text}" for text in each.conditions))
 
 
@@ -160,7 +172,7 @@ def attach(
     ] = None,
     trust: options.Trust = None,
 ) -> None:
-    """Put the PDF, the shareable zip and a summary on a ticket."""
+    """Put the pack, the shareable zip and a summary on a ticket."""
     from ..api.attach import attach
 
     result = attach(folder, ticket, dry_run=dry_run, tracker=tracker, trust=trust)
@@ -183,7 +195,7 @@ def bundle(
 def cover(
     folder: options.Folder, out: options.OutFolder, to: options.Formats = "pdf", trust: options.Trust = None
 ) -> None:
-    """Write a one-page sheet of the sign-offs."""
+    """Write the decision on one sheet, and the whole pack as one PDF."""
     from ..api.cover import cover
 
     say(*cover(folder, out, to=to, trust=trust))

@@ -41,29 +41,29 @@ def keygen(
 def sign(
     folder: options.Folder,
     role: Annotated[str, Option(help="developer, validator or approver.")],
-    decision: Annotated[str, Option(help="submit; recommend or object; approve or reject.")],
-    key: Annotated[str, Option(metavar="FILE", help="A private key, or a signer URI.")],
+    decision: Annotated[str, Option(help="submit; recommend or object; approve, reject or retire.")],
+    key: options.Key,
     condition: Annotated[list[str] | None, Option(metavar="TEXT", help="A condition. Repeat it for more.")] = None,
     until: Annotated[options.Day, options.day("The last day of an approval.")] = None,
     reason: Annotated[
         str | None, Option(metavar="TEXT", help="Needed to approve over a failed gate, an objection or a high finding.")
     ] = None,
-    public_key: Annotated[
-        Path | None, Option(metavar="FILE", help="The public key that goes with a signer URI.")
-    ] = None,
+    opinion: Annotated[Path | None, Option(metavar="FILE", help="The validator's written opinion, in YAML.")] = None,
+    public_key: options.PublicKey = None,
     trust: options.Trust = None,
 ) -> None:
     """Add a person's sign-off to a dossier."""
     from ..api.sign import sign
 
-    opinion = {
+    said = {
+        "opinion": opinion,
         "role": role,
         "decision": decision,
         "conditions": condition or (),
         "until": until and until.date(),
         "reason": reason,
     }
-    say(f"Signed: {sign(folder, key=key, public_key=public_key, trust=trust, ask=ask_passphrase, **opinion)}")
+    say(f"Signed: {sign(folder, key=key, public_key=public_key, trust=trust, ask=ask_passphrase, **said)}")
 
 
 @trust.callback(invoke_without_command=True)

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 from ..core.progress import Progress
 from ..core.text import visible
@@ -16,12 +16,18 @@ PLAIN_INTERVAL_SECONDS = 30
 def say(*lines: object, error: bool = False, keep_lines: bool = False) -> None:
     stream = sys.stderr if error else sys.stdout
     for line in (part for each in map(str, lines) for part in (each.split("\n") if keep_lines else [each])):
-        shown = " " * (len(line) - len(line.lstrip(" "))) + visible(line)
-        print(
-            shown.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"),
-            file=stream,
-            flush=True,
-        )
+        _print(" " * (len(line) - len(line.lstrip(" "))) + visible(line), stream)
+
+
+def say_table(*lines: str) -> None:
+    """Like `say`, but it keeps the spaces that align columns."""
+    for line in lines:
+        _print(" ".join(map(visible, line.split(" "))), sys.stdout)
+
+
+def _print(line: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 def say_json(model: Any) -> None:

@@ -1,6 +1,7 @@
 """The config: what the user asks for."""
 
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -32,6 +33,7 @@ StudyName = Literal[
     "embedding-map",
     "reference-recipe",
 ]
+Guidance = Literal["sr-26-2", "ss1-23", "e-23"]
 FAMILIES: tuple[Family, ...] = ("tabicl", "tabpfn")
 ALL_HISTORY = "raw-all-history"
 RAW_ARMS = (ALL_HISTORY, "raw")
@@ -54,6 +56,11 @@ class ModelConfig(Settings):
     tier: Name | None = None
     use: Line | None = None
     event: Annotated[str, Field(max_length=30)] | None = None
+    name: Name | None = None
+    developer: Name | None = None
+    origin: Literal["own", "vendor"] | None = None
+    deployed: date | None = None
+    dependencies: Several[Line] = ()
 
 
 class EmbeddingConfig(Settings):
@@ -109,12 +116,16 @@ class ProseConfig(Settings):
     limits: Several[str] = ()
     monitoring: str | None = None
     shortcomings: Several[str] = ()
+    rationale: str | None = None
+    alternatives: str | None = None
+    lineage: str | None = None
 
 
 class ReportConfig(Settings):
     templates: Location | None = None
     logo: Location | None = None
     reference_docx: Location | None = None
+    guidance: Several[Guidance] = ()
 
 
 class SigningConfig(Settings):

@@ -24,10 +24,18 @@ def _number_key(name: str) -> tuple | None:
     return float(found[0]), not name.startswith(_BELOW), {"+": -1, "-": 1}.get(rest, 0), name
 
 
+def are_letter_ratings(names: Sequence[str]) -> bool:
+    return all(_rating_key(_plain(name)) for name in names)
+
+
+def _plain(name: str) -> str:
+    return name.strip().lower().replace("−", "-")
+
+
 def natural_order(names: Sequence[str]) -> list[str] | None:
     """None for names that have no order of their own, such as those of regions."""
     for key in (_rating_key, _number_key):
-        keys = {name: found for name in names if (found := key(name.strip().lower().replace("−", "-")))}
+        keys = {name: found for name in names if (found := key(_plain(name)))}
         if len(keys) == len(set(names)):
             return sorted(names, key=keys.__getitem__)
     return None

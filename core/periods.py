@@ -1,6 +1,7 @@
 """Formatting times and periods for display."""
 
-from datetime import datetime, timedelta
+from calendar import monthrange
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from .text import UNDEFINED
@@ -8,6 +9,11 @@ from .text import UNDEFINED
 Clock = Literal["dates", "numbers", "file order"]
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400
+
+
+def months_after(day: date, months: int) -> date:
+    year, month = divmod(12 * day.year + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def moment(time: float | None, clock: Clock) -> str:

@@ -52,6 +52,11 @@ def number(value: float | None) -> str:
     return "–" if value is None else f"{value:z,.10g}".replace("-", "−")
 
 
+def folded(name: str) -> list[str]:
+    """The form in which typed names are compared: whatever their case and spacing."""
+    return name.casefold().split()
+
+
 def lower_first(sentence: str) -> str:
     """For the middle of another sentence. A name such as Gini or PD keeps its capitals."""
     return sentence if re.match(r"Gini|.[A-Z]", sentence) else sentence[:1].lower() + sentence[1:]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from ..core.errors import InputError, Refusal
 from ..core.files import sha256
 from .record.base import VALIDATION
 from .signing.attestation import DOSSIER_PREDICATE, Statement, parse_statement
+from .summary import Summary, read_summary
 
 if TYPE_CHECKING:
     from .record import AnyRecord, Record
@@ -25,6 +27,7 @@ BACKTEST = "restricted/backtest.parquet"
 POLICY = "restricted/policy.yml"
 MODELS = "restricted/models/"
 RESTRICTED = "restricted/"
+BEING_WRITTEN = re.compile(r"addenda/\.partial-[0-9a-f]{16}")
 MAX_ZIP_FILES = 2000
 MAX_ZIP_BYTES = 1 << 30
 
@@ -65,6 +68,14 @@ class Dossier:
         from .record import parse_any_record
 
         return parse_any_record(self.read(EVIDENCE), f"{self.path}: {EVIDENCE}")
+
+    @cached_property
+    def summary(self) -> Summary | None:
+        """None if the record is altered, or this release cannot read it."""
+        try:
+            return read_summary(self.read(EVIDENCE))
+        except Refusal:
+            return None
 
     @property
     def kind(self) -> str:
@@ -117,6 +128,8 @@ class Dossier:
             name = Path(entry.path).relative_to(self.path).as_posix()
             if entry.is_dir(follow_symlinks=False):
                 yield from self._walk(Path(entry.path))
+            elif BEING_WRITTEN.fullmatch(name):
+                continue
             elif entry.is_file(follow_symlinks=False):
                 yield name
             else:

@@ -9,12 +9,16 @@ from pydantic import computed_field
 from ..core.errors import Refusal
 from .dossier import ATTESTATION, EVIDENCE, RESTRICTED, Dossier, stays_inside
 from .record.base import VALIDATION, RecordPart
+from .record.register import Entry
 from .signing import signoff
+from .signing.addenda import ADDENDA
 from .signing.chain import Chain, read_chain, rollback_faults
 from .signing.memory import Memory, Remembered
 from .signing.signoff import SIGNOFFS, Signoff, SignoffRole, State
 from .signing.trust import Trust, load_trust
-from .summary import OpenFinding, read_summary
+from .summary import OpenFinding
+
+ADDED_LATER = (SIGNOFFS, ADDENDA)
 
 
 class Verification(RecordPart):
@@ -24,7 +28,13 @@ class Verification(RecordPart):
     """Its id. Null, like the next two, if the record is altered or this release cannot read it."""
     version: str | None = None
     open_high_findings: list[OpenFinding] | None = None
-    """Those that no waiver covers on the day judged."""
+    """Those that are not closed, and that no waiver covers on the day judged."""
+    findings: list[Entry] = []
+    """The whole register."""
+    addenda: list[str] = []
+    """Their digests."""
+    keys_expire: date | None = None
+    """The last day on which every key that signed it still counts."""
     status: str | None = None
     """Of a monitoring report."""
     artifact: str | None = None
@@ -48,6 +58,19 @@ class Verification(RecordPart):
     not_recomputed: list[str] = []
     """What it had to take on trust, each with the reason."""
     notes: list[str] = []
+
+    @property
+    def open_findings(self) -> list[Entry]:
+        return [each for each in self.findings if each.is_open]
+
+    @property
+    def approved_until(self) -> date | None:
+        return self.signoffs[-1].until if self.state in ("approved", "overdue", "lapsed") else None
+
+    @property
+    def statements(self) -> list[str]:
+        """The digests of its sign-offs and addenda."""
+        return [*(each.digest for each in self.signoffs), *self.addenda]
 
     @property
     def damage(self) -> list[str]:
@@ -75,10 +98,12 @@ def open_verified(
     path: Path | str, trust_file: Path | str | None = None, *, allow_expired: bool = False
 ) -> tuple[Dossier, Verification]:
     """A dossier that is intact and signed by trusted keys, or a refusal."""
-    dossier = Dossier(path)
-    verification = verify_dossier(dossier, trust_file, allow_expired=allow_expired)
-    verification.require()
-    return dossier, verification
+    while True:
+        dossier = Dossier(path)
+        verification = verify_dossier(dossier, trust_file, allow_expired=allow_expired)
+        if verification.ok or Dossier(path).names == dossier.names:  # otherwise someone was writing to it meanwhile
+            verification.require()
+            return dossier, verification
 
 
 def require_intact(dossier: Dossier) -> None:
@@ -89,20 +114,24 @@ def require_intact(dossier: Dossier) -> None:
 
 def verify_dossier(
     dossier: Dossier,
-    trust_file: Path | str | None,
+    trust_file: Path | str | Memory | None,
     *,
     as_of: date | None = None,
     allow_expired: bool = False,
     may_lack: Collection[str] = (),
 ) -> Verification:
-    """Judge a dossier, and remember its signatures. `may_lack` has the digests of sign-offs that it may predate."""
-    trust, today = load_trust(trust_file), as_of or date.today()
+    """Judge a dossier, and remember its signatures. `may_lack` has the digests of statements that it may predate.
+
+    To judge many dossiers, give one memory in place of the trust file.
+    """
+    memory = trust_file if isinstance(trust_file, Memory) else Memory(trust_file, load_trust(trust_file))
+    today = as_of or date.today()
     try:
         digest = dossier.statement.digest
     except Refusal as error:
         return Verification(path=str(dossier.path), faults=[str(error)])
     result = _check_files(dossier)
-    chain, memory = chain_of(dossier, trust, date.min if allow_expired else today), Memory(trust_file, trust)
+    chain = chain_of(dossier, memory.trust, date.min if allow_expired else today)
     seen = memory.keep(digest, chain.sound)
     lacking = rollback_faults(chain, {str(each.path): each.signed for each in seen}, may_lack)
     signoffs = [each for each in chain.signoffs if not as_of or each.time.date() <= as_of]
@@ -114,18 +143,41 @@ def verify_dossier(
         signoffs=signoffs,
         awaiting=signoff.missing_roles(signoffs) if dossier.kind == VALIDATION else [],
         notes=list(_notes(chain, memory, seen)),
+        keys_expire=min(
+            (each.key.expires for each in chain.sound if each.key.expires and not each.key.retirement), default=None
+        ),
     )
-    record_intact = EVIDENCE in dossier.statement.subjects and EVIDENCE not in (*result.altered, *result.missing)
-    if record_intact and (summary := read_summary(dossier.read(EVIDENCE))):
-        model, findings = summary.model, summary.open_high_findings(today)
+    if register := chain.register:
+        summary, entries = register.summary, register.entries(today, as_of)
         result = result.replace(
-            model=model.id,
-            version=model.version,
-            open_high_findings=findings,
+            model=summary.model.id,
+            version=summary.model.version,
+            open_high_findings=[
+                OpenFinding(id=each.id, title=each.title, waiver_expired=each.waiver_expires)
+                for each in entries
+                if each.is_open and each.is_high
+            ],
+            findings=entries,
+            addenda=[event.digest for event, _ in register.steps],
             artifact=summary.artifact,
             status=summary.status,
         )
-    return result.replace(state=signoff.state(signoffs, today)) if result.ok and result.kind == VALIDATION else result
+    return (
+        result.replace(state=_state(result, dossier, memory, as_of))
+        if result.ok and result.kind == VALIDATION
+        else result
+    )
+
+
+def _state(result: Verification, dossier: Dossier, memory: Memory, as_of: date | None) -> State:
+    if (summary := dossier.summary) and summary.started:
+        retirements = memory.retired_up_to(summary.model.id)
+        if any(summary.started <= up_to and (not as_of or day <= as_of) for up_to, day in retirements):
+            return "retired"
+    state = signoff.state(result.signoffs, as_of or date.today())
+    return (
+        "overdue" if state == "approved" and any(each.overdue and each.is_high for each in result.findings) else state
+    )
 
 
 def remember(path: Path, trust_file: Path | str | None) -> None:
@@ -135,9 +187,11 @@ def remember(path: Path, trust_file: Path | str | None) -> None:
 
 
 def chain_of(dossier: Dossier, trust: Trust, today: date) -> Chain:
-    files = {name: dossier.unchecked(name) for name in dossier.names if name.startswith(SIGNOFFS)}
+    files = {name: dossier.unchecked(name) for name in dossier.names if name.startswith(ADDED_LATER)}
     envelope = dossier.unchecked(ATTESTATION)
-    return read_chain(dossier.statement, envelope, files, trust, gate_failed=_gate_failed(dossier), today=today)
+    return read_chain(
+        dossier.statement, envelope, files, trust, dossier.summary, gate_failed=_gate_failed(dossier), today=today
+    )
 
 
 def _notes(chain: Chain, memory: Memory, seen: list[Remembered]) -> Iterator[str]:
@@ -146,7 +200,8 @@ def _notes(chain: Chain, memory: Memory, seen: list[Remembered]) -> Iterator[str
         yield f"{memory.shared} cannot be written, so the signatures seen are kept for you alone, in {memory.private}"
     for digest, signed in {each.signed.statement.digest: each.signed for each in seen}.items():
         if signed.key.revoked and not signed.is_seal and digest not in chain.digests:
-            yield f"this copy lacks a sign-off by a key that has since been revoked ({signed.description})"
+            lacked = "a sign-off" if signed.opinion else "an addendum"
+            yield f"this copy lacks {lacked} by a key that has since been revoked ({signed.description})"
 
 
 def _gate_failed(dossier: Dossier) -> bool:
@@ -169,7 +224,7 @@ def _check_files(dossier: Dossier) -> Verification:
         evidence_digest=dossier.evidence_digest,
         altered=sorted(n for n in present & set(subjects) if n in dossier.links or dossier.digest(n) != subjects[n]),
         missing=[name for name in absent if name not in withheld],
-        extra=sorted(name for name in unsigned if name in dossier.links or not name.startswith(SIGNOFFS)),
+        extra=sorted(name for name in unsigned if name in dossier.links or not name.startswith(ADDED_LATER)),
         withheld=withheld,
         faults=faults,
     )

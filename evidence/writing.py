@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 
@@ -52,6 +52,11 @@ def require_vacant(out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(out.parent, os.W_OK):
         raise InputError(f"Cannot write in {out.parent}. Choose another --out.")
+
+
+def require_new(out: Path, files: Sequence[str]) -> None:
+    for path in (out / file for file in files if (out / file).exists()):
+        raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
 
 
 def require_outside(out: Path) -> None:

@@ -6,11 +6,13 @@ from pydantic import computed_field
 
 from ..evidence.record.base import RecordPart
 from ..evidence.record.judgements import Change, Changes
+from ..evidence.record.register import Entry
 from ..evidence.signing.signoff import Signoff
 from ..evidence.verification import Verification
+from . import register
 from .wording import ABSENT, earlier_threshold_sentence, movement, review_sentence, turnover_sentence
 
-ADVERSE = ("object", "reject")
+ADVERSE = ("object", "reject", "retire")
 
 
 class Side(RecordPart):
@@ -74,12 +76,63 @@ class Diff(RecordPart):
 
     @computed_field
     @property
+    def register_changes(self) -> list[Change]:
+        """In what people have raised or written on. The tool's own findings are among `changes`."""
+        old, new = ({e.id: e for e in side.verification.findings if e.history} for side in (self.old, self.new))
+        found = []
+        for name in old | new:
+            one, other = old.get(name), new.get(name)
+            if other is None and one and (one.origin == "tool" or one.state == "closed") and not self.same_dossier:
+                continue
+            if not (one and other) or (one.state, one.history) != (other.state, other.history):
+                topic = (
+                    "raised"
+                    if not one
+                    else "not carried"
+                    if not other
+                    else "closed"
+                    if other.state == "closed"
+                    else "updated"
+                )
+                found.append(Change(topic=topic, item=name, old=_entry(one), new=_entry(other)))
+        return found
+
+    @computed_field
+    @property
+    def register_review(self) -> list[str]:
+        """Why the register calls for review, whatever the policy says."""
+        old, new = ({each.id: each for each in side.verification.findings} for side in (self.old, self.new))
+        reasons = []
+        for name, now in new.items():
+            was = old.get(name)
+            if now.is_open and now.is_high and now.origin != "tool" and not (was and was.is_open and was.is_high):
+                reasons.append(f"{name} is a new high finding")
+        for name, was in old.items():
+            now = new.get(name)
+            if was.is_open and was.origin != "tool" and not now:
+                reasons.append(f"the open finding {name} is not in the newer one")
+            elif was.state != "closed" and now and {e.digest for e in was.history} - {e.digest for e in now.history}:
+                reasons.append(f"the newer one lacks part of the history of {name}")
+        return reasons
+
+    @computed_field
+    @property
     def needs_review(self) -> bool:
-        return not (self.verified and self.changes) or bool(self.changes.review or self.signoff_review)
+        return not (self.verified and self.changes) or bool(
+            self.changes.review or self.signoff_review or self.register_review
+        )
 
     @property
     def unchanged(self) -> bool:
-        return bool(self.changes and self.changes.none) and not (self.needs_review or self.signoffs_added)
+        return bool(self.changes and self.changes.none) and not (
+            self.needs_review or self.signoffs_added or self.register_changes
+        )
+
+    @property
+    def still_open(self) -> list[Entry]:
+        """What people have raised or written on, and is as it was."""
+        changed = {each.item for each in self.register_changes}
+        return [each for each in self.new.verification.open_findings if each.history and each.id not in changed]
 
     @property
     def signoff_lines(self) -> list[str]:
@@ -93,9 +146,14 @@ class Diff(RecordPart):
         if self.signoff_review:
             by_policy = f" {review_sentence(self.changes)}" if self.changes.review else ""
             return f"The sign-offs call for review: {'; '.join(self.signoff_review)}.{by_policy}"
+        if self.register_review:
+            by_policy = f" {review_sentence(self.changes)}" if self.changes.review else ""
+            return f"The findings register calls for review: {'; '.join(self.register_review)}.{by_policy}"
         if self.signoffs_added:
             added = "; ".join(map(_said, self.signoffs_added))
             return f"Two copies of {self.new.label}. The newer is signed further ({added})."
+        if self.changes.none and self.register_changes:
+            return f"Only the findings register differs between {self.old.label} and {self.new.label}."
         if self.changes.none:
             stopped = " Both were stopped by a gate." if self.new.verification.gate_failed else ""
             against = "".join(f" Both hold: {_said(each)}." for each in _unanswered(self.new.verification.signoffs))
@@ -127,7 +185,16 @@ class Diff(RecordPart):
             if changes.turnover:
                 yield f"  {turnover_sentence(changes)}"
             yield from ("7. Findings", *(list(map(_change, changes.findings)) or ["  No change."]))
+        if self.verified and (self.register_changes or self.still_open):
+            yield from ("8. The register", *map(_change, self.register_changes))
+            yield from (f"  still open: {register.line(each)}" for each in self.still_open)
         yield self.headline
+
+
+def _entry(entry: Entry | None) -> str | None:
+    if entry is None:
+        return None
+    return f"{entry.severity}: {entry.title} ({register.terms(entry)}; last: {register.happened(entry.history[-1])})"
 
 
 def _only_in(side: Side, other: Side) -> list[Signoff]:

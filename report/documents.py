@@ -13,7 +13,7 @@ from ..core.config import Config
 from ..core.errors import InputError, OutsideError
 from ..core.files import PACKAGE, write_whole
 from ..evidence.record import AnyRecord, Record
-from ..evidence.writing import require_outside
+from ..evidence.writing import require_new, require_outside
 from . import figures, markdown
 from .figures.charts import FONTS
 from .filling import fill
@@ -41,7 +41,12 @@ class Theme:
 
     @classmethod
     def of(cls, config: Config) -> Theme:
-        return cls(**{key: config.locate(path) for key, path in config.report.model_dump(exclude_none=True).items()})
+        return cls(
+            **{
+                key: config.locate(path)
+                for key, path in config.report.model_dump(exclude_none=True, exclude={"guidance"}).items()
+            }
+        )
 
     def __post_init__(self) -> None:
         if self.templates and not self.templates.is_dir():
@@ -124,18 +129,13 @@ def write_documents(
         if len(asked) > 1:
             raise InputError(f"--to {PROJECT} writes a project that makes the other formats. Ask for it alone.")
         files = _project(name, record, values, theme)
-        _require_new(out, [*files, *(f"{name}.{kind}" for kind in FORMATS)])
+        require_new(out, [*files, *(f"{name}.{kind}" for kind in FORMATS)])
     else:
-        _require_new(out, [f"{name}.{kind}" for kind in asked])
+        require_new(out, [f"{name}.{kind}" for kind in asked])
         files = make_documents(name, record, values, asked, theme, find_quarto())
     for file, content in files.items():
         write_whole(out / file, content)
     return [out / file for file in files if PROJECT not in asked or file in (f"{name}.qmd", "_quarto.yml")]
-
-
-def _require_new(out: Path, files: Sequence[str]) -> None:
-    for path in (out / file for file in files if (out / file).exists()):
-        raise InputError(f"{path} already exists, and is never overwritten. Choose another --out.")
 
 
 def _project(name: str, record: AnyRecord, values: Mapping[str, Any], theme: Theme) -> dict[str, bytes]:

@@ -9,16 +9,35 @@ import jinja2
 from ..core import periods, text
 from ..core.errors import InputError
 from ..validation import descriptions
-from . import beside_verdict, implementation, markdown, monitoring, page_one, structure, topics, wording
+from . import (
+    beside_verdict,
+    guidance,
+    implementation,
+    markdown,
+    monitoring,
+    page_one,
+    register,
+    structure,
+    topics,
+    wording,
+)
 from .confusion import confusion
 
 _FUNCTIONS = (
     *(text.count, text.counted, text.duration, text.fixed, text.interval, text.listed, text.percent, text.plural),
     *(text.significant, text.number, text.lower_first, text.upper_first, periods.period, periods.moment),
     *(markdown.row, markdown.strong, markdown.with_code, markdown.with_tag, markdown.prose, markdown.marked),
-    *(wording.leading_models, structure.see, topics.part_of, confusion, descriptions.score_range),
+    *(wording.leading_models, structure.see, structure.linked, topics.part_of, confusion, descriptions.score_range),
 )
-_MODULES = {"say": wording, "beside": beside_verdict, "plain": page_one, "test": implementation, "watch": monitoring}
+_MODULES = {
+    "say": wording,
+    "beside": beside_verdict,
+    "plain": page_one,
+    "test": implementation,
+    "watch": monitoring,
+    "register": register,
+    "guidance": guidance,
+}
 
 
 def fill(template: str, folders: Sequence[Path], values: Mapping[str, Any]) -> str:

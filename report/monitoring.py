@@ -7,6 +7,7 @@ from ..core.text import count, counted, fixed, listed, lower_first, percent
 from ..evidence.record.base import SEVERITIES
 from ..evidence.record.judgements import Check
 from ..evidence.record.monitoring import MonitoringFinding, MonitoringRecord, Signal
+from .register import tally
 
 NAMES = {
     "volume": "Volume",
@@ -134,4 +135,5 @@ def coverage(record: MonitoringRecord) -> str:
 
 def lines(record: MonitoringRecord) -> list[str]:
     found = [f"  {each.severity}: {each.title}. {each.evidence} [{each.id}]" for each in record.findings]
+    found += [f"  The validation's findings: {tally(record.open_findings)}."] if record.open_findings else []
     return [headline(record), coverage(record), *found, *(f"  Note: {each}" for each in record.notes)]

@@ -15,13 +15,18 @@ from .markdown import inert
 _MARK = re.compile(r"<!-- (part|annex): ([\w-]+) -->")
 _HEADING = re.compile(r"(?m)^# (.*?)(?: \{(.*)\})?$")
 _LEAD = re.compile(r"(?s)::: \{\.lead\}\n.*?\n:::\n")
-_LINK = re.compile(r"<!-- see: ([\w-]+) -->")
+_LINK = re.compile(r"<!-- see: ([\w-]*) (.*?) ?-->")
 _NOT_PROSE = re.compile(r"`[^`]*`|\{[^}]*\}|<!--.*?-->|\\")
 
 
 def see(part: str) -> Markup:
     """A link to a part, if the report has it."""
     return Markup(f"<!-- see: {part} -->")
+
+
+def linked(text: str, part: str) -> Markup:
+    """Text that leads to a part, if the report has it."""
+    return Markup(f"<!-- see: {part} {inert(text)} -->")
 
 
 def finish(source: str, words: Callable[[str], str]) -> str:
@@ -47,6 +52,9 @@ def finish(source: str, words: Callable[[str], str]) -> str:
         parts.append(text)
 
     def link(found: re.Match[str]) -> str:
-        return f"See [{titles[found[1]]}](#part-{found[1]})." if found[1] in titles else ""
+        part, text = found.groups()
+        if part not in titles:
+            return text
+        return f"[{text}](#part-{part})" if text else f"See [{titles[part]}](#part-{part})."
 
     return _LINK.sub(link, "".join(parts))

@@ -5,6 +5,7 @@ from html import escape
 from ..core.text import visible
 from ..evidence.record import Record
 from . import beside_verdict, wording
+from .register import tally
 
 SHOWN_FINDINGS = 5
 
@@ -18,6 +19,8 @@ def summary_lines(record: Record) -> list[str]:
             lines.append(f"    {finding.evidence}. {finding.remedy}")
     if len(record.findings) > SHOWN_FINDINGS:
         lines.append(f"  and {len(record.findings) - SHOWN_FINDINGS} more")
+    if own := [each for each in record.carried.entries if each.origin != "tool"]:
+        lines.append(f"Carried from the previous version: {tally(own)}")
     lines += [f"  Note: {each.text}" for each in record.shortcomings if each.id == "idle-waivers"]
     if previous := record.previous:
         lines.append(f"Against {previous.label}: {wording.review_sentence(previous.changes)}")

@@ -4,7 +4,7 @@ from ..core.text import visible
 from ..evidence.record import AnyRecord, Record
 from ..evidence.record.monitoring import MonitoringRecord
 from ..evidence.verification import Verification
-from . import beside_verdict, implementation, monitoring, wording
+from . import beside_verdict, implementation, monitoring, register, wording
 
 LONGEST_LINE = 900
 TOP_FINDINGS = 5
@@ -29,17 +29,19 @@ def ticket_summary(record: AnyRecord, verification: Verification, names: list[st
 
 
 def _of_a_validation(record: Record, verification: Verification) -> list[str]:
-    more = len(record.findings) - TOP_FINDINGS
+    entries = [each for each in verification.findings if each.state != "closed"]
+    more = len(entries) - TOP_FINDINGS
     lines = [
         f"Validation report {record.run.id} for {record.model.label}",
         *wording.banners(record),
         f"Gates: {wording.gates(record)}",
         " ".join(wording.verdict(record)),
         *beside_verdict.lines(record),
-        *(f"Finding, {wording.finding(each)}" for each in record.findings[:TOP_FINDINGS]),
+        f"Findings: {register.tally(entries)}.",
+        *(f"Finding, {register.line(each)}" for each in entries[:TOP_FINDINGS]),
     ]
     if more > 0:
-        lines.append(f"The report has {more} more.")
+        lines.append(f"The pack has {more} more.")
     lines += [
         f"Sign-off: {wording.standing(verification)}",
         *(f"{each.role}: {each.person}, {each.decision}" for each in verification.signoffs[-3:]),

@@ -327,13 +327,15 @@ def standing(verification: Verification) -> str:
         "unsubmitted": "not yet submitted",
         "objected": "the validator objects",
         "lapsed": "the approval has lapsed",
+        "overdue": "a high finding is overdue, so the approval does not count until it is closed or extended",
     }
     sentence = state.get(str(verification.state), str(verification.state)).capitalize()
     if last and verification.state == "approved":
         sentence += f" until {last.until}"
-        if any(each.conditions for each in verification.signoffs):
+        if any(each.origin == "condition" for each in verification.open_findings):
             sentence += ", with conditions"
-    return f"{sentence}. Awaiting: {listed(verification.awaiting)}." if verification.awaiting else f"{sentence}."
+    awaiting = verification.awaiting if verification.state != "retired" else []
+    return f"{sentence}. Awaiting: {listed(awaiting)}." if awaiting else f"{sentence}."
 
 
 def thousandths(value: float) -> str:

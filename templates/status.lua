@@ -3,7 +3,7 @@ local colours = {
   high = "B3261E", medium = "9A5700", low = "9A5700", waived = "555A63", clear = "1B6E3C", partial = "555A63",
   unchecked = "555A63",
 }
-local styled = { urgent = true, overview = true, subhead = true }
+local styled = { urgent = true, overview = true, subhead = true, entry = true }
 local word_styles = { urgent = "Block Text", subhead = "Table Caption" }
 
 function Span(span)

@@ -5,6 +5,11 @@
   { set list(spacing: 0.5em); set par(spacing: 0.55em); body },
 )
 #let subhead(body) = block(above: 1.2em, below: 0.55em, sticky: true, text(1.1em, rgb("#1d3557"), body))
+#let entry(body) = block(stroke: (left: 1pt + luma(190)), inset: (left: 9pt, y: 2pt), above: 1.1em, {
+  set par(spacing: 0.62em)
+  set list(spacing: 0.62em)
+  text(10pt, body)
+})
 // Its tables are as large as the text around them.
 #let overview(body) = context {
   let size = text.size

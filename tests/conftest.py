@@ -66,6 +66,19 @@ def team(tmp_path, home, _sealed):
                 folder, role=role, decision=decision, key=tmp_path / f"{key or role}.pem", trust=self.file, **more
             )
 
+        def approve(self, folder, until, reason="Mitigated", **more):
+            self.sign(folder, "developer", "submit")
+            self.sign(folder, "validator", "recommend")
+            self.sign(folder, "approver", "approve", until=until, reason=reason, **more)
+
+        def act(self, action, folder, finding, key, **more):
+            given = {"text": "As agreed", "trust": self.file} | more
+            return riskdossier.finding(action, folder, finding, key=tmp_path / f"{key}.pem", **given)
+
+        def raise_finding(self, folder, key="validator", **more):
+            terms = {"severity": "high", "title": "No fallback", "owner": "Operations"} | more
+            return self.act("add", folder, None, key, **terms)
+
         def verify(self, folder, **more):
             return riskdossier.verify(folder, trust=self.file, **more)
 

@@ -30,6 +30,13 @@ ROOT = Path(__file__).parent.parent
 STORED = ROOT / "tests/stored/format-1"
 COMPACT = {family: {"weights": "compact", "members": 1, "context_rows": 100} for family in ("tabicl", "tabpfn")}
 QUICK = {"embeddings": {}, "tuning": {"candidates": 2, "folds": 2}}
+OPINION = {
+    "scope": "The model and its data.",
+    "work_done": "Reproduced the run.",
+    "work_not_done": "No review of the code.",
+    "conceptual_soundness": "The features are known in time.",
+    "conclusion": "Fit for ranking only.",
+}
 SUPPLIED = {"train": False, "scores": {"old": "old", "new": "new"}}
 _ROWS = st.lists(st.tuples(st.booleans(), st.integers(-3, 6), st.floats(0.1, 20)), min_size=2, max_size=40)
 BOTH_CLASSES = _ROWS.filter(lambda rows: len({row[0] for row in rows}) == 2).map(

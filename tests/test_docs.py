@@ -17,7 +17,7 @@ from riskdossier.core.model_config import OwnModelConfig, ScoreConfig
 from riskdossier.core.settings import Settings
 from riskdossier.validation.policy import policy_from
 from riskdossier.validation.rule import Rule
-from support import ROOT
+from support import ROOT, pdf_text
 from trackers import TICKETS, Fake
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +31,7 @@ def blocks(page):
     "page", [page for page in PAGES if {kind for kind, _ in blocks(page)} - {"yaml"}], ids=lambda page: page.name
 )
 def test_a_page_runs_from_top_to_bottom(page, tmp_path):
+    said = ""
     with Fake("jira-cloud") as jira:
         environment = (
             os.environ | TICKETS["jira-cloud"][1] | {"TICKET_URL": jira.url, "RISKDOSSIER_HOME": str(tmp_path / "home")}
@@ -43,12 +44,23 @@ def test_a_page_runs_from_top_to_bottom(page, tmp_path):
             command = ["bash", "-ec", text] if kind == "sh" else [sys.executable, "-c", text]
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, text + done.stdout + done.stderr
+            said += done.stdout
         jira.shutdown()
     if page.name == "own-models.md":
         assert len(pd.read_parquet(tmp_path / "scored.parquet").dropna(subset="reason_1")) > 0
     if page.name == "approval.md":
-        assert (
-            len(jira.files) == 7 and "a change of candidate" in done.stdout and (tmp_path / "changes/diff.pdf").exists()
+        assert len(jira.files) == 7 and "a change of candidate" in said and (tmp_path / "changes/diff.pdf").exists()
+        name, trust = (tmp_path / "finding.txt").read_text().strip(), tmp_path / "home/trust.json"
+        (entry,) = (
+            each for each in riskdossier.finding("list", tmp_path / "dossiers/v2", trust=trust) if each.id == name
+        )
+        assert [(each.action, each.version) for each in entry.history] == [
+            ("add", "1"),
+            ("respond", "1"),
+            ("close", "2"),
+        ]
+        assert said.count("Approved until") == 3 and "Too many false alarms" in pdf_text(
+            tmp_path / "dossiers/v2/report.pdf", "-l", "1"
         )
 
 

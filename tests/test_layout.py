@@ -93,8 +93,14 @@ def imported_by(*commands):
     return set(json.loads(done.stdout.splitlines()[-1]))
 
 
-def test_verify_imports_no_numerical_library(dossier):
-    assert not imported_by(["--help"], ["verify", dossier], ["diff", dossier, dossier]) & {*ML, "numpy", "pandas"}
+def test_verify_imports_no_numerical_library(dossier, tmp_path):
+    assert not imported_by(
+        ["--help"],
+        ["verify", dossier],
+        ["diff", dossier, dossier],
+        ["inventory", dossier, "--out", tmp_path / "i"],
+        ["finding", "list", dossier],
+    ) & {*ML, "numpy", "pandas"}
 
 
 def test_judging_supplied_scores_and_reviewing_import_no_ml_library(tmp_path):

@@ -75,3 +75,7 @@ monitoring:
   amber_share: 0.1         # of a feature's values that go blank, are new categories, or lie out of range
   red_share: 0.5
   amber_volume_ratio: 1.5  # either way
+
+# By `model.tier`: the longest approval, and the longest time between monitoring reports. For example:
+#   tiers: {high: {approval_months: 12, monitoring_days: 31}, low: {approval_months: 36}}
+tiers: {}

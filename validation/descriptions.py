@@ -52,9 +52,11 @@ def described_gap(measure: Measure, attribute: Attribute, group: ProtectedGroup,
         "false-alarms": ("false_alarm_rate", "false-alarm rate"),
         "misses": ("miss_rate", "miss rate"),
         "calibration": ("observed_over_expected", "ratio of actual to expected positives"),
+        "ranking": ("roc_auc", "Gini" if kind == "credit" else "AUC"),
     }[measure]
-    values = (getattr(each, figure).value for each in (group, attribute.reference_group))
-    own, other = (fixed(each, 2) if measure == "calibration" else percent(each) for each in values)
+    estimates = (getattr(each, figure) for each in (group, attribute.reference_group))
+    values = ((each.gini if name == "Gini" else each).value for each in estimates)
+    own, other = (fixed(each, 2) if measure in ("calibration", "ranking") else percent(each) for each in values)
     said = f"the {worded(kind, name)} is {own} where {attribute.name} is '{group.name}'"
     said += f", against {other} for '{attribute.reference}'"
     if measure == "adverse-impact" and group.adverse_impact:

@@ -135,6 +135,11 @@ class Monitoring(Settings):
     amber_volume_ratio: Annotated[Factor, Looser.WHEN_HIGHER]
 
 
+class Tier(Settings):
+    approval_months: Annotated[int, Field(ge=1, le=1200)] | None = None
+    monitoring_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+
+
 class Policy(Settings):
     gates: Gates
     criteria: Criteria
@@ -145,6 +150,7 @@ class Policy(Settings):
     expectations: Annotated[str | None, Looser.NEVER]  # its checks are compared one by one
     review: Review
     monitoring: Monitoring
+    tiers: Annotated[dict[str, Tier], Looser.WHEN_HIGHER]
 
 
 def direction(key: str) -> Looser | None:

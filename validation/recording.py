@@ -22,6 +22,7 @@ from ..evidence.record.inputs import (
     Window,
 )
 from ..evidence.record.judgements import Check, Previous
+from ..evidence.record.register import Carried
 from ..tables.dataset import Dataset, Split, usable_weights
 from .changes import compare
 from .claims import OTHER_METHODS
@@ -49,6 +50,7 @@ def build_record(
     evaluation: Evaluation,
     scores: bytes | None,
     previous: Dossier | None,
+    carried: Carried,
 ) -> Record:
     """`scores` is the score table's file, which pairs this run's rows with those of `previous`."""
     config, dataset, split = inputs.config, inputs.dataset, inputs.split
@@ -92,7 +94,16 @@ def build_record(
             dossier_digest=previous.statement.digest,
             changes=compare(previous.record, assessment, previous.scores, (lambda: scores) if scores else None),
         )
-    return Record(**dict(assessment), shortcomings=shortcomings(assessment, config, link), previous=link)
+    raised = {each.id for each in assessment.findings}
+    return Record(
+        **dict(assessment),
+        shortcomings=shortcomings(assessment, config, link),
+        previous=link,
+        carried=carried.replace(
+            entries=[each for each in carried.entries if each.origin != "tool" or each.id in raised]
+        ),
+        guidance=list(dict.fromkeys(config.report.guidance)),
+    )
 
 
 def threshold_rule(plan: ThresholdPlan) -> str:
@@ -117,6 +128,14 @@ def _model_card(config: Config) -> ModelCard:
         assumptions=list(prose.assumptions),
         limits=list(prose.limits),
         monitoring=prose.monitoring,
+        name=model.name,
+        developer=model.developer,
+        origin=model.origin,
+        deployed=model.deployed,
+        dependencies=list(model.dependencies),
+        rationale=prose.rationale,
+        alternatives=prose.alternatives,
+        lineage=prose.lineage,
     )
 
 

@@ -13,6 +13,7 @@ from ...evidence.dossier import BACKTEST, MODELS, POLICY, SCORES, Dossier
 from ...evidence.record import Record
 from ...evidence.record.inputs import Environment, Run, Stage
 from ...evidence.record.judgements import Check
+from ...evidence.record.register import Carried
 from ...evidence.writing import run_id
 from ...pipeline.runtime import devices
 from ...pipeline.runtime.cache import Cache
@@ -48,6 +49,7 @@ def gather_evidence(
     progress: Progress,
     *,
     previous: Dossier | None = None,
+    carried: Carried | None = None,
     config_folder: str = ".",
 ) -> tuple[Record, dict[str, bytes]]:
     """`config_folder` is the way from the dossier to the config."""
@@ -84,6 +86,7 @@ def gather_evidence(
         evaluation=modelling.evaluation,
         scores=modelling.files.get(SCORES),
         previous=previous,
+        carried=carried or Carried(),
     )
     return record, modelling.files
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ...core import machine
 from ...core.config import ALL_HISTORY, Config, Family
+from ...core.errors import InputError
 from ...core.progress import Progress
+from ...core.text import folded, suggestion
 from ...evidence.record.judgements import Check
 from ...pipeline.foundation.checkpoints import find_checkpoint
 from ...pipeline.foundation.context import Checkpoint
@@ -41,6 +43,10 @@ class RunInputs(GateInputs):
 def policy_of(config: Config) -> LoadedPolicy:
     policy = load_policy(config.locate(config.policy) if config.policy else None)
     require_known_ids(policy)
+    tier, tiers = config.model.tier or "", policy.rules.tiers
+    if tiers and folded(tier) not in map(folded, tiers):
+        found = f"is '{tier}'" if tier else "is not given"
+        raise InputError(f"model.tier {found}, and {policy.facts.name} sets limits by tier. {suggestion(tier, tiers)}")
     return policy
 
 

@@ -67,4 +67,5 @@ def monitoring_record(validated: Validated, earlier: Earlier, intake: Intake) ->
         segments=segments,
         findings=raised,
         notes=notes,
+        open_findings=validated.verification.open_findings,
     )

@@ -1,6 +1,7 @@
 """The evidence record. Pure functions fill it; templates and figures only display it."""
 
 import json
+from datetime import date
 from typing import Final, Literal
 
 from pydantic import JsonValue
@@ -32,6 +33,7 @@ from .inputs import (
 from .judgements import AnalysisUsed, Check, Finding, IncumbentReview, Previous, Shortcoming
 from .monitoring import MonitoringRecord
 from .performance import Costs, Curves, Development
+from .register import Carried
 from .results import Backtest, Comparison, Diagnostics, EmbeddingGain, ModelResult, Pair, Probe, Study
 
 FORMAT: Final = 1
@@ -51,6 +53,14 @@ class ModelCard(RecordPart):
     limits: list[str]
     monitoring: str | None
     kind: ModelKind = "fraud"
+    name: str | None = None
+    developer: str | None = None
+    origin: str | None = None
+    deployed: date | None = None
+    dependencies: list[str] = []
+    rationale: str | None = None
+    alternatives: str | None = None
+    lineage: str | None = None
 
     def words(self, text: str) -> str:
         """Our own text, in the words of this kind of model."""
@@ -209,6 +219,9 @@ class Record(Assessment):
 
     shortcomings: list[Shortcoming] = []
     previous: Previous | None = None
+    carried: Carried = Carried()
+    guidance: list[str] = []
+    """The supervisory texts that the report maps its evidence to."""
 
 
 type AnyRecord = Record | ImplementationRecord | MonitoringRecord

@@ -27,6 +27,12 @@ class Grade(DefaultRate):
     binomial_adjusted: float
     too_high: bool
     """The PD is too high: the same test on the other side."""
+    part_too_low: bool = False
+    """It joins several grades, and one of them fails the test by itself."""
+
+    @property
+    def too_low(self) -> bool:
+        return self.jeffreys_adjusted < 0.05 or self.part_too_low
 
 
 class Reversal(RecordPart):
@@ -45,6 +51,8 @@ class Grades(RecordPart):
     """The tests divide their counts by this, for obligors that stand on several rows."""
     reversals: list[Reversal]
     """Pairs in which the safer grade defaults more often, beyond noise."""
+    gini: Estimate | None = None
+    """Of the grades themselves."""
     herfindahl: float
     mix_psi: float
     mix_beyond_noise: bool

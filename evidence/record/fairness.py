@@ -6,7 +6,7 @@ from .base import Estimate, RecordPart
 
 Gap = Literal["within", "unsettled", "beyond"]
 """`unsettled` is over the policy's limit, but within noise."""
-Measure = Literal["adverse-impact", "false-alarms", "misses", "calibration"]
+Measure = Literal["adverse-impact", "false-alarms", "misses", "calibration", "ranking"]
 
 
 class ProtectedGroup(RecordPart):
@@ -22,6 +22,9 @@ class ProtectedGroup(RecordPart):
     false_alarm_rate: Estimate | None
     miss_rate: Estimate | None
     observed_over_expected: Estimate | None
+    roc_auc: Estimate | None = None
+    unscored: float = 0
+    """The share of its rows whose score is a special code, or stray."""
     adverse_impact: Estimate | None = None
     """Its rate of favourable outcomes over the reference group's."""
     false_alarm_ratio: Estimate | None = None
@@ -35,6 +38,8 @@ class Attribute(RecordPart):
     reference: str | None
     """Null if that group is too small to be named."""
     groups: list[ProtectedGroup]
+    hidden_gaps: list[Measure] = []
+    """Those beyond the limit and beyond noise in some group that is too small to be named."""
 
     @property
     def reference_group(self) -> ProtectedGroup | None:

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from .base import Digest, Estimate, RecordPart, Severity
 from .follow_up import FollowUpRun, ValidatedModel
 from .judgements import Check
+from .register import Entry
 
 Light = Literal["green", "amber", "red"]
 LIGHTS: tuple[Light, ...] = ("green", "amber", "red")
@@ -136,3 +137,5 @@ class MonitoringRecord(RecordPart):
     segments: list[SegmentFigures]
     findings: list[MonitoringFinding]
     notes: list[str]
+    open_findings: list[Entry] = []
+    """The validation's open findings and conditions, on the day of this run."""

@@ -9,6 +9,7 @@ import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 from securesystemslib.dsse import Envelope
@@ -24,6 +25,7 @@ PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 DOSSIER_PREDICATE = "urn:riskdossier:dossier:v1"
 SIGNOFF_PREDICATE = "urn:riskdossier:signoff:v1"
+ADDENDUM_PREDICATE = "urn:riskdossier:addendum:v1"
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,31 @@ class Statement:
     signatures: tuple[bytes, ...]
     subjects: dict[str, str]
     predicate: Any
+    hints: tuple[object, ...] = ()
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return sha256(self.payload)
 
     def signer(self, trust: Trust) -> TrustedKey | None:
         signed = Envelope(self.payload, PAYLOAD_TYPE, {}).pae()
-        for trusted in trust.strictest_first:
-            key = public_key(trusted.public_key, f"the key of {trusted.person} in the trust file")
-            for signature in self.signatures:
-                try:
-                    key.verify_signature(Signature(key.keyid, signature.hex()), signed)
-                except UnverifiedSignatureError, VerificationError:
-                    continue
-                return trusted
-        return None
+        keys = trust.strictest_first
+        if len(self.signatures) == 1:  # with several, the order of the keys decides whose it is
+            keys = sorted(keys, key=lambda each: each.keyid not in self.hints)
+        return next(
+            (key for key in keys if any(_holds(key.public_key, each, signed) for each in self.signatures)), None
+        )
+
+
+@lru_cache(256)
+def _holds(pem: str, signature: bytes, signed: bytes) -> bool:
+    """A statement is mostly checked twice in a row: in its dossier, and in the memory of those seen."""
+    key = public_key(pem, "a key in the trust file")
+    try:
+        key.verify_signature(Signature(key.keyid, signature.hex()), signed)
+    except UnverifiedSignatureError, VerificationError:
+        return False
+    return True
 
 
 def attest(subjects: Mapping[str, str], predicate_type: str, predicate: Any, signer: Signer) -> bytes:
@@ -79,7 +90,8 @@ def parse_statement(content: bytes, predicate_type: str, place: str) -> Statemen
         if len(subjects) != len(statement["subject"]):
             raise ValueError("it names one subject twice")
         signatures = tuple(_decode(each["sig"]) for each in envelope["signatures"][:16])
-        return Statement(payload, signatures, subjects, statement["predicate"])
+        hints = tuple(each.get("keyid") for each in envelope["signatures"][:16])
+        return Statement(payload, signatures, subjects, statement["predicate"], hints)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise Refusal(f"{place} is altered or damaged ({error}). Fetch the dossier again.") from error
 

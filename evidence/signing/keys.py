@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -37,7 +38,8 @@ def public_path(private: Path) -> Path:
     return private.with_suffix(".pub")
 
 
-def public_key(pem: str | bytes, place: object = "the public key") -> SSlibKey:
+@lru_cache(4096)
+def public_key(pem: str | bytes, place: Hashable = "the public key") -> SSlibKey:
     """The key's id is the SHA-256 of its PEM as we write it, so one key cannot have two ids."""
     try:
         key = serialization.load_pem_public_key(pem.encode() if isinstance(pem, str) else pem)

@@ -6,18 +6,20 @@ verifies it.
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 
 from ...core.errors import OutsideError, Refusal
 from ...core.files import home_path, sha256, write_whole
 from ...core.shared_files import give_access, real_path
-from .attestation import DOSSIER_PREDICATE, SIGNOFF_PREDICATE, parse_statement
+from .attestation import ADDENDUM_PREDICATE, DOSSIER_PREDICATE, SIGNOFF_PREDICATE, parse_statement
 from .chain import Signed
 from .trust import Trust, trust_path
 
+PREFIX = 16
 LATE = "-late"
 """Marks what was first seen after its key expired. It guards against rollback, but retiring does not vouch for it."""
 
@@ -34,15 +36,26 @@ class Remembered:
 
 class Memory:
     def __init__(self, trust_file: Path | str | None, trust: Trust) -> None:
-        self._trust, self._trust_file = trust, real_path(trust_path(trust_file))
+        self.trust, self._trust_file = trust, real_path(trust_path(trust_file))
         self.shared = self._trust_file.with_name(f"{self._trust_file.name}.seen")
         self.private = home_path() / "seen" / sha256(os.fsencode(self._trust_file))[:32]
         """For when the shared folder cannot be written. Both are always read."""
 
     def recall(self, dossier_digest: str = "") -> list[Remembered]:
         """The statements on one dossier, or on all."""
-        found = (self._read(path) for path in self._files(dossier_digest[:16]))
+        prefixes = [dossier_digest[:PREFIX]] if dossier_digest else list(self._files)
+        found = (self._read(path) for prefix in prefixes for path in self._files.get(prefix, ()))
         return [each for each in found if each and each.signed.dossier_digest.startswith(dossier_digest)]
+
+    def retired_up_to(self, model: str) -> list[tuple[datetime, date]]:
+        """For each retirement of this model that was seen in any dossier: the last run that it covers, and its day."""
+        found = (self._read(path) for path in self._files.get(_model_prefix(model), ()))
+        keys = ((each.signed.key, each.signed.opinion) for each in found if each)
+        return [
+            (said.retires.up_to, said.time.date())
+            for key, said in keys
+            if said and said.retires and said.retires.id == model and "approver" in key.roles and not key.revoked
+        ]
 
     def keep(self, dossier_digest: str, statements: Iterable[Signed]) -> list[Remembered]:
         """Add these statements on a dossier, and return all that is now remembered of it."""
@@ -56,15 +69,21 @@ class Memory:
             as_good = [each for each in same if late or not each.late]
             if any(each.path.parent == self.shared for each in as_good):
                 continue
-            name = _file_name(signed, late)
-            try:
-                known.append(Remembered(self._write_shared(name, signed.envelope), signed))
-            except OSError:
-                if not as_good:
-                    known.append(Remembered(self._write_private(name, signed.envelope), signed))
+            for name in _file_names(signed, late):
+                try:
+                    path = self._write_shared(name, signed.envelope)
+                except OSError:
+                    if as_good:
+                        continue
+                    path = self._write_private(name, signed.envelope)
+                known.append(Remembered(path, signed))
+                self._files.setdefault(name[:PREFIX], []).append(path)
         return known
 
-    def _files(self, prefix: str) -> Iterator[Path]:
+    @cached_property
+    def _files(self) -> dict[str, list[Path]]:
+        """By the start of their names. The folders are listed once, however many dossiers are judged."""
+        files: dict[str, list[Path]] = {}
         for folder in (self.private, self.shared):
             try:
                 paths = sorted(folder.iterdir())
@@ -74,7 +93,9 @@ class Memory:
                 if folder == self.private and not os.access(home_path(), os.X_OK):  # a user with no folder of their own
                     continue
                 raise _unreadable(folder, error) from error
-            yield from (path for path in paths if path.name.startswith(prefix) and path.suffix == ".json")
+            for path in (path for path in paths if path.suffix == ".json"):
+                files.setdefault(path.name[:PREFIX], []).append(path)
+        return files
 
     def _read(self, path: Path) -> Remembered | None:
         try:
@@ -83,13 +104,13 @@ class Memory:
             return None
         except OSError as error:
             raise _unreadable(path, error) from error
-        for kind in (SIGNOFF_PREDICATE, DOSSIER_PREDICATE):
+        for kind in (SIGNOFF_PREDICATE, DOSSIER_PREDICATE, ADDENDUM_PREDICATE):
             try:
                 statement = parse_statement(content, kind, path.name)
             except Refusal:
                 continue
             dossier_digest = statement.digest if kind == DOSSIER_PREDICATE else statement.subjects.get("dossier")
-            if dossier_digest and (key := statement.signer(self._trust)):
+            if dossier_digest and (key := statement.signer(self.trust)):
                 return Remembered(path, Signed(dossier_digest, content, statement, key))
         return None
 
@@ -119,10 +140,18 @@ class Memory:
         return self.private / name
 
 
-def _file_name(signed: Signed, late: bool) -> str:
-    kind = f"signoff{len(opinion.earlier) + 1}" if (opinion := signed.opinion) else "seal"
-    parts = (signed.dossier_digest[:16], kind, signed.statement.digest[:16], signed.key.keyid[:8])
-    return f"{'-'.join(parts)}{LATE if late else ''}.json"
+def _file_names(signed: Signed, late: bool) -> list[str]:
+    """A retirement is also kept under its model, where the model's other dossiers find it."""
+    opinion, prefixes = signed.opinion, [signed.dossier_digest[:PREFIX]]
+    kind = f"signoff{len(opinion.earlier) + 1}" if opinion else "seal" if signed.is_seal else "addendum"
+    if opinion and opinion.retires:
+        prefixes.insert(0, _model_prefix(opinion.retires.id))
+    ending = f"{kind}-{signed.statement.digest[:16]}-{signed.key.keyid[:8]}{LATE if late else ''}.json"
+    return [f"{prefix}-{ending}" for prefix in prefixes]
+
+
+def _model_prefix(model: str) -> str:
+    return f"model{sha256(model.encode())}"[:PREFIX]
 
 
 def _unreadable(path: Path, error: OSError) -> OutsideError:

@@ -7,11 +7,14 @@
 5. An approval has an end date. Over a failed gate or the validator's objection, it has a reason.
 6. Only the last word counts: any later sign-off sets an approval aside.
 7. A new approval over an open high finding has a reason. This is asked only when signing, so stored ones stand.
+8. An approver may retire the model at any time. Nothing is signed after that.
 """
 
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from ...core.text import listed
 from ..record.base import RecordPart
@@ -19,12 +22,15 @@ from .trust import TrustedKey, same_person
 
 SIGNOFFS = "signoffs/"
 SignoffRole = Literal["developer", "validator", "approver"]
-Decision = Literal["submit", "recommend", "object", "approve", "reject"]
-State = Literal["unsubmitted", "submitted", "recommended", "objected", "approved", "rejected", "lapsed"]
+Decision = Literal["submit", "recommend", "object", "approve", "reject", "retire"]
+State = Literal[
+    "unsubmitted", "submitted", "recommended", "objected", "approved", "rejected", "lapsed", "overdue", "retired"
+]
+"""`overdue` is an approval with a high finding past its date."""
 DECISIONS: dict[SignoffRole, tuple[Decision, ...]] = {
     "developer": ("submit",),
     "validator": ("recommend", "object"),
-    "approver": ("approve", "reject"),
+    "approver": ("approve", "reject", "retire"),
 }
 _STATES: dict[Decision, State] = {
     "submit": "submitted",
@@ -32,7 +38,27 @@ _STATES: dict[Decision, State] = {
     "object": "objected",
     "approve": "approved",
     "reject": "rejected",
+    "retire": "retired",
 }
+
+
+Written = Annotated[str, Field(pattern=r"\S", max_length=20_000)]
+
+
+class WrittenOpinion(RecordPart):
+    """The validator's own words."""
+
+    scope: Written
+    work_done: Written
+    work_not_done: Written
+    conceptual_soundness: Written
+    conclusion: Written
+
+
+class RetiredModel(RecordPart):
+    id: str
+    up_to: datetime
+    """The dossiers that were run by then are retired with it."""
 
 
 class Opinion(RecordPart):
@@ -45,6 +71,10 @@ class Opinion(RecordPart):
     reason: str | None
     time: datetime
     earlier: list[str]
+    addenda: list[str] = []
+    """The digests of those that its signer saw."""
+    opinion: WrittenOpinion | None = None
+    retires: RetiredModel | None = None
 
 
 class Signoff(Opinion):
@@ -76,8 +106,10 @@ def fault(opinion: Opinion, key: TrustedKey | None, earlier: Sequence[Signoff], 
     for each in earlier:
         if each.role != opinion.role and (same_person(each.person, key.person) or each.keyid == key.keyid):
             return f"{key.person} has signed as {each.role}, and the three roles need three people"
+    if any(each.decision == "retire" for each in earlier):
+        return "the model is retired. To use it again, validate it anew"
     awaited = missing_roles(earlier)
-    if opinion.role in awaited[1:]:
+    if opinion.role in awaited[1:] and opinion.decision != "retire":
         return f"the {awaited[0]} has to sign first"
     if opinion.decision == "approve":
         objected = [each.decision for each in earlier if each.role == "validator"][-1:] != ["recommend"]

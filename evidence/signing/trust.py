@@ -13,7 +13,7 @@ from ...core.errors import InputError
 from ...core.files import home, read_input
 from ...core.settings import faults, validated
 from ...core.shared_files import locked, real_path, rewrite
-from ...core.text import suggestion
+from ...core.text import folded, suggestion
 from ..record.base import Digest, RecordPart
 from .keys import keygen, load_signer, pem_of, public_key
 
@@ -69,7 +69,7 @@ class Trust(RecordPart):
 
 
 def same_person(one: str, other: str) -> bool:
-    return one.casefold().split() == other.casefold().split()
+    return folded(one) == folded(other)
 
 
 def trust_path(file: Path | str | None = None) -> Path:

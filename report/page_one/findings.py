@@ -29,7 +29,6 @@ TITLES = {
     "performance.direction": "A score runs backwards, so its figures mislead",
     "performance.embeddings": "Its costly extra inputs are not shown to help",
     "performance.gini": "It ranks worse than the bank's policy allows",
-    "performance.skill": "It ranks below the least that the policy allows",
     "robustness.one-driver": "It rests on one input",
     "robustness.stress": "Small faults in its inputs make it much worse",
     "schema.empty-columns": "An input is missing for a whole period",
@@ -52,6 +51,9 @@ REWORDED = {
     "Calibration is unproven": "Its scores are not shown to be accurate probabilities",
     "Over all periods, the candidate is": "Taking the periods together, it is",
     "The candidate": "It",
+    "The model is": "It is",
+    "below the policy's floor": "less accurate than the policy allows",
+    "better than chance": "better than guessing",
     "The threshold alerts no better than chance": "Its alerts are no better than random picks",
     "At its threshold the model is not shown to save more than it costs": "It may cost more than it saves",
     "The backtest does not bear out the holdout's verdict": "Earlier periods do not bear out the comparison",
@@ -109,6 +111,8 @@ def _detail(record: Record, finding: Finding) -> str | None:
             return _threshold(record)
         case "grades.default-rate" if record.grades:
             worst = (min if finding.severity != "low" else max)(record.grades.grades, key=lambda each: each.jeffreys)
+            if worst.jeffreys_adjusted >= 0.05 and not worst.too_high:  # a small grade within a joined one
+                return None
             rates = percent(worst.default_rate.value), percent(worst.mean_pd)
             return f"{rates[0]} defaulted in grade {worst.name}, against a forecast of {rates[1]}"
         case "calibration.vintages" if record.vintages:

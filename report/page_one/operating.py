@@ -1,6 +1,7 @@
 """What the model does at its threshold, in counts and money, beside the incumbent."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ...core.periods import moment
 from ...core.text import count, counted, percent, significant
@@ -28,6 +29,8 @@ def basis(record: Record) -> str:
 def operating_lead(record: Record) -> str:
     assert record.subject
     found, plan, opening = record.subject.threshold, record.threshold_plan, f"Tested on {basis(record)}."
+    if _has_special_codes(record):
+        opening += " Any that got no score count as the least risky."
     if not record.has_threshold:
         return f"{opening} No cut-off is given, so no decisions were tested."
     verb = "stop" if record.model.kind == "credit" else "catch"
@@ -41,6 +44,12 @@ def operating_lead(record: Record) -> str:
         f"{opening} The {record.model.words('threshold')} was {aim}. In use it would likely {verb} between "
         f"{_whole(found.recall.low)} and {_whole(found.recall.high)} of {events(record)} like these."
     )
+
+
+def _has_special_codes(record: Record) -> bool:
+    scores: Any = record.config.get("scores") or {}
+    given = scores.get(record.diagnostics and record.diagnostics.model)
+    return isinstance(given, dict) and bool(given.get("special"))
 
 
 def operating_rows(record: Record, names: list[str]) -> list[list[str]]:

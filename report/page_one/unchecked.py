@@ -21,6 +21,7 @@ QUESTIONS = {
     "fairness.false-alarms": "its errors fall evenly on protected groups",
     "fairness.inputs": "it reads a protected attribute",
     "fairness.misses": "its errors fall evenly on protected groups",
+    "fairness.ranking": "it ranks each protected group as well",
     "fairness.proxies": "an input stands in for a protected attribute",
     "grades.default-rate": "each grade defaults as forecast",
     "performance.backtest": "the comparison holds in earlier periods",

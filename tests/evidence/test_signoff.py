@@ -50,7 +50,8 @@ def test_one_person_in_two_roles(dossier, team, monkeypatch, second_key):
     team.sign(dossier, "developer", "submit", "both")
     with pytest.raises(Refusal, match="three people"):
         team.sign(dossier, "validator", "recommend", "second" if second_key else "both")
-    monkeypatch.setattr(signing, "fault", lambda *_, **__: None)  # as if signed with another tool
+    for rule in ("fault", "role_conflict"):  # as if signed with another tool
+        monkeypatch.setattr(signing, rule, lambda *_, **__: None)
     team.sign(dossier, "validator", "recommend", "second" if second_key else "both")
     assert "three people" in team.verify(dossier).faults[0]
 

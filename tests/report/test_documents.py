@@ -158,7 +158,7 @@ def test_users_text_stays_text_everywhere(tmp_path, team):
     said = cli("run", tmp_path / "c.yml", "--out", out)[1]
     team.sign(out, "developer", "submit", conditions=[everything])
     said += cli("verify", out, "--trust", team.file)[1]
-    (docx,), (cover,) = (
+    (docx,), (cover, pack) = (
         riskdossier.render(out, tmp_path / "r", to="docx"),
         riskdossier.cover(out, tmp_path / "r", trust=team.file),
     )
@@ -169,6 +169,7 @@ def test_users_text_stays_text_everywhere(tmp_path, team):
         pdf_text(out / "report.pdf", "-raw"),
         text_of_docx(docx),
         pdf_text(cover, "-raw"),
+        pdf_text(pack, "-raw", "-f", "2", "-l", "2"),
     ):
         assert literal in squeezed(shown) and "\x1b" not in shown and "root:" not in shown
         assert os.environ["HOME"] not in shown.replace(str(tmp_path), "")

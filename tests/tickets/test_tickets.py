@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 
 import riskdossier
+from riskdossier.api import attach
 from riskdossier.evidence import verification
 from riskdossier.tickets import jira, servicenow, tracker
 from support import SUPPLIED, cli, quick_run, settings
@@ -29,6 +30,8 @@ def pauses(monkeypatch):
 
 @pytest.fixture(params=TICKETS)
 def fake(request, monkeypatch, pauses):
+    """The sealed report stands in for the pack, which takes seconds to render. The pack's own test attaches it."""
+    monkeypatch.setattr(attach, "pack", lambda dossier, *_: dossier.read("report.pdf"))
     monkeypatch.delenv("JIRA_EMAIL", raising=False)
     monkeypatch.setattr(servicenow, "PAGE", 2)
     for name, value in TICKETS[request.param][1].items():
@@ -54,7 +57,7 @@ def test_nothing_is_added_twice_and_a_signoff_adds_a_zip(fake, dossier, team):
     assert len(fake.comments) == 6 and riskdossier.verify(dossier).dossier_digest in json.dumps(fake.comments[-1])
     team.sign(dossier, "developer", "submit")
     riskdossier.attach(dossier, fake.url, trust=team.file)
-    assert len(fake.files) == 8 and "signoffs/001.json" in zipfile.ZipFile(io.BytesIO(fake.files[-1][1])).namelist()
+    assert len(fake.files) == 9 and "signoffs/001.json" in zipfile.ZipFile(io.BytesIO(fake.files[-1][1])).namelist()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +99,8 @@ def test_a_stale_copy_is_refused_and_a_lapse_is_posted(fake, dossier, team, tmp_
     riskdossier.attach(dossier, fake.url, trust=team.file)
     with monkeypatch.context() as later:
         later.setattr(verification, "date", type("Later", (date,), {"today": lambda: date.max}))
-        assert riskdossier.attach(dossier, fake.url, trust=team.file).added == ["the summary"]
+        pack, summary = riskdossier.attach(dossier, fake.url, trust=team.file).added
+        assert "-lapsed-" in pack and summary == "the summary"
     assert "has lapsed" in json.dumps(fake.comments[-1])
     team.sign(dossier, "approver", "reject", reason="new losses")
     riskdossier.attach(dossier, fake.url, trust=team.file)
@@ -244,3 +248,11 @@ def test_a_real_gitea(tmp_path, team, monkeypatch):
         )
         monkeypatch.setenv("GITEA_TOKEN", "wrong")
         assert cli("attach", folder, url, "--trust", team.file)[0] == 3
+
+
+def test_a_copy_that_lacks_an_addendum_on_the_ticket_is_refused(fake, dossier, team, tmp_path):
+    older, apart = shutil.copytree(dossier, tmp_path / "older"), shutil.copy(team.file, tmp_path / "apart.json")
+    team.raise_finding(dossier, due=date.today())
+    riskdossier.attach(dossier, fake.url, trust=team.file)
+    with pytest.raises(riskdossier.Refusal, match="an addendum that this copy lacks"):
+        riskdossier.attach(older, fake.url, trust=apart)

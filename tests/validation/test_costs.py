@@ -124,3 +124,9 @@ def test_periods_cover_every_row_once_and_part_no_time(hours, most, least):
 def test_periods_follow_the_calendar(days, first):
     time = pd.Timestamp("2024-01-10").timestamp() + np.linspace(0, days * 86_400 - 1, 5000)
     assert next(iter(cut_periods(time, "dates", 8, min_rows=50))) == first
+
+
+def test_one_huge_amount_does_not_drag_the_lower_bound_below_the_costs(tmp_path):
+    huge = TABLE.index == HOLDOUT[HOLDOUT.fraud == 1].new.idxmax()
+    record = run(tmp_path, TABLE.assign(amount=TABLE.amount.mask(huge, 1e9)), costs={"review": 20, "missed": "amount"})
+    assert record.costs.frozen["new"].net.low > 0

@@ -253,3 +253,22 @@ def test_a_model_with_no_cut_off_decides_nothing_in_use(tmp_path):
     with pytest.raises(InputError, match="no cut-off"):
         riskdossier.load(dossier).predict(HOLDOUT)
     assert riskdossier.verify(dossier, recompute=True).ok
+
+
+def test_grades_that_are_random_or_upside_down_are_found():
+    shuffled = BOOK.assign(rating=np.random.default_rng(0).permutation(BOOK.rating))
+    scale = {name: {"up_to": bound} for name, bound in RATINGS.items()}
+    assert findings(shuffled, data={"grade": "rating"})["grades.order"].severity == "high"
+    assert "grades.default-rate" in findings(shuffled, data={"grade": "rating"}, master_scale=scale)
+    upside_down = BOOK.assign(rating=BOOK.rating.map(dict(zip(RATINGS, reversed(RATINGS), strict=True))))
+    assert findings(upside_down, data={"grade": "rating"})["grades.order"].evidence.startswith("grade AA defaults")
+
+
+def test_joining_hides_no_failed_grade_and_names_no_stray_value():
+    top = HOLDOUT[HOLDOUT.rating == "AA"].index[:40]
+    table = BOOK.assign(rating=BOOK.rating.mask(BOOK.index.isin(top), "AAA"), bad=BOOK.bad | BOOK.index.isin(top[:4]))
+    table.loc[len(table) - 1, "rating"] = "CUSTOMER-4471"
+    record = gather(lending(table, data={"grade": "rating"}))[0]
+    assert (
+        "fails by itself" in checks_of(record)["grades.default-rate"].observed and b"CUSTOMER" not in record.to_bytes()
+    )

@@ -147,3 +147,25 @@ def test_dropping_an_attribute_moves_the_bar(tmp_path):
 def test_the_intervals_cover():
     """Quick, so the bounds are wider than those of the benchmark."""
     assert all(0.9 <= each <= 0.99 for each in coverage(75, True, repeats=200).values())
+
+
+def test_a_group_too_small_to_name_is_still_compared():
+    rows = BOOK[LATER & (BOOK.pd >= CUT)].index[:40]
+    record = run(BOOK.assign(sex=BOOK.sex.mask(BOOK.index.isin(rows), "RAREGROUP")))
+    assert "too small to be named" in fairness_findings(record)["fairness.adverse-impact"].evidence
+    assert b"RAREGROUP" not in record.to_bytes()
+
+
+def test_scores_that_are_noise_for_one_group_are_found():
+    female = BOOK.sex == "female"
+    table = BOOK.assign(pd=BOOK.pd.mask(female, np.random.default_rng(0).permutation(BOOK.pd)))
+    record, rows = run(table), table[LATER & female]
+    group = next(each for each in record.fairness.attributes[0].groups if each.name == "female")
+    assert group.roc_auc.value == pytest.approx(roc_auc_score(rows.bad, rows.pd))
+    assert fairness_findings(record)["fairness.ranking"].columns == ["sex"]
+
+
+def test_groups_that_go_unscored_unevenly_do_not_pass():
+    table = BOOK.assign(pd=BOOK.pd.mask((BOOK.sex == "female") & (BOOK.index % 15 == 0), -1))
+    record = run(table, scores={"new": {"column": "pd", "special": [-1]}}, higher_is_safer=[])
+    assert "have no score" in checks_of(record)["fairness.adverse-impact"].observed

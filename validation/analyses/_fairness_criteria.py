@@ -39,11 +39,20 @@ CALIBRATION = Rule(
     "Find what the model lacks for that group. Its risk is overstated or understated.",
     "medium",
 )
+RANKING = Rule(
+    "fairness.ranking",
+    "The model ranks each protected group about as well",
+    "The model ranks a protected group much worse",
+    "Find what the model lacks for that group. Its scores say less there.",
+    "medium",
+)
+MOST_UNSCORED_GAP = 0.02
 BY_MEASURE: dict[Measure, Rule] = {
     "adverse-impact": IMPACT,
     "false-alarms": FALSE_ALARMS,
     "misses": MISSES,
     "calibration": CALIBRATION,
+    "ranking": RANKING,
 }
 INPUTS = Rule(
     "fairness.inputs",
@@ -55,9 +64,10 @@ RULES = (*BY_MEASURE.values(), INPUTS)
 
 
 def limit_of(measure: Measure, inputs: AnalysisInputs) -> float:
-    """The factor by which a group may differ from its reference."""
+    """The factor by which a group may differ from its reference or, for the AUC, the difference."""
     limits = inputs.limits
     own = {"adverse-impact": 1 / limits.min_adverse_impact, "calibration": limits.calibration_tolerance}
+    own["ranking"] = limits.slice_gap
     return own.get(measure, limits.group_error_ratio)
 
 
@@ -78,16 +88,22 @@ def _inputs(inputs: AnalysisInputs) -> Check:
 
 def _by_measure(measure: Measure, found: Fairness, inputs: AnalysisInputs) -> Check:
     rule, config, factor = BY_MEASURE[measure], inputs.plan.config, limit_of(measure, inputs)
-    if measure != "calibration" and not config.has_threshold:
+    if measure not in ("calibration", "ranking") and not config.has_threshold:
         return rule.skip("no cut-off is given")
     pairs = [(each, group) for each in found.attributes for group in each.groups if group.name != each.reference]
     beyond, unsettled = (
         [pair for pair in pairs if pair[1].gaps.get(measure) == gap] for gap in ("beyond", "unsettled")
     )
     limit = f"a ratio from {1 / factor:.3g} to {factor:.3g} against the reference group, beyond noise"
-    shown = first_few([described_gap(measure, *pair, config.model.kind) for pair in beyond or unsettled])
-    if beyond:
-        return rule.judge(False, shown, limit, dict.fromkeys(each.name for each, _ in beyond))
+    if measure == "ranking":
+        gap = f"{2 * factor:g} in Gini" if inputs.is_credit else f"{factor:g} in AUC"
+        limit = f"a gap of {gap} from the reference group, beyond noise"
+    hidden = [each.name for each in found.attributes if measure in each.hidden_gaps]
+    if beyond or hidden:
+        places = [f"a group by {name} that is too small to be named is beyond the limit" for name in hidden]
+        places += [described_gap(measure, *pair, config.model.kind) for pair in beyond]
+        return rule.judge(False, first_few(places), limit, dict.fromkeys([*(each.name for each, _ in beyond), *hidden]))
+    shown = first_few([described_gap(measure, *pair, config.model.kind) for pair in unsettled])
     if unsettled:
         return rule.skip(f"over the limit, but with too few rows to tell it from chance: {shown}")
     unseen = [
@@ -97,4 +113,7 @@ def _by_measure(measure: Measure, found: Fairness, inputs: AnalysisInputs) -> Ch
     ]
     if unseen:
         return rule.skip(f"some groups of {listed(unseen)} have too few rows to be compared")
+    shares = {each.name: [group.unscored for group in each.groups] for each in found.attributes}
+    if uneven := [name for name, each in shares.items() if max(each) - min(each) > MOST_UNSCORED_GAP]:
+        return rule.skip(f"the groups by {listed(uneven)} differ in how many of their rows have no score")
     return rule.judge(True, f"each of {len(pairs)} comparisons is within the limit", limit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.text import count, fixed, percent
+from ...core.text import count, fixed, interval, percent
 from ...evidence.record.credit import Grade, Grades
 from ...evidence.record.judgements import Check
 from ..analysis import AnalysisInputs
@@ -12,6 +12,7 @@ from ..rule import OFF, Rule
 from ..statistics.intervals import ALPHA
 from ._slices import first_few
 
+IN_PART = ", and one of the small grades in it fails by itself"
 MOST_UNGRADED = 0.05
 DEFAULT_RATE = Rule(
     "grades.default-rate",
@@ -70,8 +71,10 @@ def _default_rates(found: Grades, inputs: AnalysisInputs) -> Check:
     limit = (
         f"Jeffreys' test at {percent(ALPHA)}, adjusted for the number of grades; high beyond a factor of {tolerance:g}"
     )
-    flagged = [each for each in found.grades if each.jeffreys_adjusted < ALPHA]
-    if flagged and all(each.default_rate.value <= tolerance * each.mean_pd for each in flagged):
+    flagged = [each for each in found.grades if each.too_low]
+    if flagged and all(
+        each.default_rate.value <= tolerance * each.mean_pd and not each.part_too_low for each in flagged
+    ):
         rule = replace(rule, severity="medium")
     if not flagged:
         flagged = [
@@ -81,7 +84,9 @@ def _default_rates(found: Grades, inputs: AnalysisInputs) -> Check:
             rule, breach="Some grades default less often than their PD says", severity="low", on_breach="warning"
         )
     shown = flagged or [min(found.grades, key=lambda each: each.jeffreys)]
-    observed = first_few([f"grade {described_default_rate(each)}" for each in shown])
+    observed = first_few(
+        [f"grade {described_default_rate(each)}{IN_PART if each.part_too_low else ''}" for each in shown]
+    )
     return rule.judge(not flagged, observed if flagged else f"the closest to the limit: {observed}", limit)
 
 
@@ -93,6 +98,9 @@ def _order(found: Grades) -> Check:
         f"grade {each.safer} defaults at {rates[each.safer]}, against {rates[each.riskier]} in grade {each.riskier}"
         for each in found.reversals
     ]
+    if not shown and found.gini and found.gini.low <= 0:
+        flat = replace(ORDER, breach="The grades do not tell safe obligors from risky ones", severity="high")
+        return flat.judge(False, f"the grades' own Gini is {interval(found.gini)}, where chance gives 0", "above 0")
     observed = first_few(shown) or f"no two of the {len(rates)} grades are clearly out of order"
     return ORDER.judge(not shown, observed, "no reversal beyond noise")
 

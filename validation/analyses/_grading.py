@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.natural_order import natural_order
+from ...core.natural_order import are_letter_ratings, natural_order
 from ...tables.groups import group_key
 from ..analysis import AnalysisInputs
 
 UNGRADED = -1
+SHORT_NAME = 4
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,26 @@ def grading(inputs: AnalysisInputs, pd_of_rows: np.ndarray) -> Grading | None:
 
 
 def _safest_first(grades: pd.Categorical, pd_of_rows: np.ndarray) -> list[str]:
-    """In the order of their names, read from whichever end is the safer. Names with no order go by their mean PD."""
+    """Letters go from A, and numbers from whichever end is the safer. Other names go by their mean PD."""
     means = {str(name): pd_of_rows[grades.codes == code].mean() for code, name in enumerate(grades.categories)}
     if not means or (ordered := natural_order(list(means))) is None:
         return sorted(means, key=means.__getitem__)
+    if are_letter_ratings(ordered):
+        return ordered
     ranks = np.array([*(ordered.index(each) for each in grades.categories), np.nan])[grades.codes]
     return ordered[::-1] if np.nansum((ranks - np.nanmean(ranks)) * pd_of_rows) < 0 else ordered
+
+
+def name_of(run: list[int], graded: Grading, inputs: AnalysisInputs) -> str:
+    """A long name that few rows have may be a stray value, and a customer's."""
+    rows, scale = np.bincount(graded.codes + 1)[1:], inputs.plan.config.master_scale
+    names = [
+        graded.names[at]
+        for at in run
+        if scale or len(graded.names[at]) <= SHORT_NAME or rows[at] >= inputs.plan.policy.min_group_rows
+    ]
+    span = " to ".join(dict.fromkeys([*names[:1], *names[-1:]]))
+    return span if len(names) == len(run) else f"{span}, with rare grades" if span else f"rare grades ({run[0] + 1})"
 
 
 def merge_small(sizes: np.ndarray, least: int) -> list[list[int]]:

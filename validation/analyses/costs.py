@@ -12,8 +12,9 @@ from ...evidence.record.judgements import Check
 from ...evidence.record.performance import Costs, NetBenefit
 from ..analysis import Analysis, AnalysisInputs
 from ..rule import Rule
-from ..statistics.intervals import subset, total
+from ..statistics.intervals import subset
 from ..statistics.rounding import round_together, rounded
+from ..statistics.totals import total
 from . import queue
 
 POINTS = 30

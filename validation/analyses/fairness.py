@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from ...evidence.record.base import Estimate
 from ...evidence.record.fairness import Attribute, Fairness, Gap, Measure, ProtectedGroup
@@ -10,10 +11,11 @@ from ...tables.groups import group_key
 from ..analysis import Analysis, AnalysisInputs
 from ..statistics.calibration import observed_over_expected
 from ..statistics.intervals import ALPHA, clearly_below, ratio_of, share, subset
-from ..statistics.slices import BLANK, POOLED, Group, groups_of
+from ..statistics.ranking import auc_spread
+from ..statistics.slices import BLANK, MAX_GROUPS, POOLED, Group, groups_of
 from ..supplied import rows_to_use
 from . import queue
-from ._fairness_criteria import RULES, judge, limit_of
+from ._fairness_criteria import BY_MEASURE, RULES, judge, limit_of
 from .calibration import probability_view
 
 FEWEST_ROWS = 5
@@ -27,12 +29,25 @@ def compute(inputs: AnalysisInputs) -> Fairness | None:
         name: groups_of(values, policy.min_group_rows, scores.entity_columns, policy.min_group_entities)
         for name, values in scores.holdout_groups("protected/").items()
     }
-    alpha = ALPHA / max(sum(len(groups) - 1 for groups in columns.values()), 1)
-    attributes = [_attribute(name, groups, alpha, inputs) for name, groups in columns.items()]
+    hidden = {name: _unnamed(values, columns[name]) for name, values in scores.holdout_groups("protected/").items()}
+    alpha = ALPHA / max(sum(len(columns[name]) - 1 + len(hidden[name]) for name in columns), 1)
+    attributes = [_attribute(name, groups, hidden[name], alpha, inputs) for name, groups in columns.items()]
     return Fairness(attributes=attributes) if attributes else None
 
 
-def _attribute(name: str, groups: Mapping[str, Group], alpha: float, inputs: AnalysisInputs) -> Attribute:
+def _unnamed(values: pd.Categorical, groups: Mapping[str, Group]) -> list[np.ndarray]:
+    """The rows of each group that was pooled or merged. It is still compared, so that no pool hides a gap."""
+    codes, names = values.codes.astype(np.int64) + 1, [BLANK, *map(str, values.categories)]
+    sizes = np.bincount(codes)
+    small = [
+        code for code in np.argsort(-sizes, kind="stable") if sizes[code] >= FEWEST_ROWS and names[code] not in groups
+    ]
+    return [np.flatnonzero(codes == code) for code in small[:MAX_GROUPS]]
+
+
+def _attribute(
+    name: str, groups: Mapping[str, Group], hidden: list[np.ndarray], alpha: float, inputs: AnalysisInputs
+) -> Attribute:
     """`groups` has the largest first. `alpha` allows for all the groups that are compared."""
     stated = inputs.plan.config.data.protected[name].reference
     named = (each for each in groups if each not in (BLANK, POOLED))
@@ -55,6 +70,8 @@ def _attribute(name: str, groups: Mapping[str, Group], alpha: float, inputs: Ana
             false_alarm_rate=own["false-alarms"],
             miss_rate=own["misses"],
             observed_over_expected=own["calibration"],
+            roc_auc=own["ranking"],
+            unscored=np.average(inputs.scores.set_aside(inputs.candidate)[group.rows], weights=weight[group.rows]),
         )
         if reference and each != reference:
             ratios = {
@@ -64,14 +81,12 @@ def _attribute(name: str, groups: Mapping[str, Group], alpha: float, inputs: Ana
                 adverse_impact=ratios.get("adverse-impact"),
                 false_alarm_ratio=ratios.get("false-alarms"),
                 miss_ratio=ratios.get("misses"),
-                gaps={
-                    key: _gap(one, other, limit_of(key, inputs))
-                    for key, one in strict[each].items()
-                    if one and (other := strict[reference][key])
-                },
+                gaps=_gaps(strict[each], strict[reference], inputs),
             )
         described.append(found)
-    return Attribute(name=name, reference=reference, groups=described)
+    gaps = [_gaps(_figures(rows, alpha, inputs), strict[reference], inputs) for rows in hidden] if reference else []
+    beyond: list[Measure] = [key for key in BY_MEASURE if any(each.get(key) == "beyond" for each in gaps)]
+    return Attribute(name=name, reference=reference, groups=described, hidden_gaps=beyond)
 
 
 def _figures(rows: np.ndarray, alpha: float, inputs: AnalysisInputs) -> Figures:
@@ -88,18 +103,28 @@ def _figures(rows: np.ndarray, alpha: float, inputs: AnalysisInputs) -> Figures:
     scored = rows[usable[rows]]
     probability = inputs.scores.holdout(probability_view(inputs))
     known = holdout.positive[scored], probability[scored], holdout.weight[scored]
+    auc = None
+    if min(positive.sum(), (~positive).sum()) >= FEWEST_ROWS:
+        score = inputs.scores.holdout(inputs.candidate)[rows]
+        auc = auc_spread(positive, score, holdout.weight[rows], subset(holdout.clusterings, rows))
     return {
         "adverse-impact": rate(rows, False),
         "false-alarms": rate(rows[~positive], True),
         "misses": rate(rows[positive], False),
+        "ranking": auc.share(alpha) if auc else None,
         "calibration": observed_over_expected(*known, subset(holdout.clusterings, scored), alpha),
     }
 
 
-def _gap(one: Estimate, other: Estimate, factor: float) -> Gap:
+def _gaps(own: Figures, reference: Figures, inputs: AnalysisInputs) -> dict[Measure, Gap]:
+    return {key: _gap(key, one, other, inputs) for key, one in own.items() if one and (other := reference[key])}
+
+
+def _gap(measure: Measure, one: Estimate, other: Estimate, inputs: AnalysisInputs) -> Gap:
     """Either way, since the reference may itself be the group that is worse off."""
     lower, upper = sorted((one, other), key=lambda each: each.value)
-    if upper.value <= factor * lower.value:
+    limit = limit_of(measure, inputs)
+    if upper.value <= (lower.value + limit if measure == "ranking" else lower.value * limit):
         return "within"
     return "beyond" if clearly_below(lower, upper) else "unsettled"
 

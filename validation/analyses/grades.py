@@ -9,8 +9,9 @@ from ..analysis import Analysis, AnalysisInputs
 from ..statistics.credit import binomial, effective_counts, holm, jeffreys
 from ..statistics.drift import DriftReference, stability
 from ..statistics.intervals import ALPHA, clearly_below, design_effect, subset, weighted_mean
+from ..statistics.ranking import auc_spread
 from ._grade_criteria import RULES, judge
-from ._grading import UNGRADED, grading, merge_small
+from ._grading import UNGRADED, grading, merge_small, name_of
 from .calibration import probability_view
 
 
@@ -23,7 +24,10 @@ def compute(inputs: AnalysisInputs) -> Grades | None:
     earlier, codes = np.split(graded.codes, [scores.first_holdout])
     stated = [each.pd for each in inputs.plan.config.master_scale.values() if each.pd]
     pd = np.array(stated)[codes] if stated else scores.holdout(view)
-    if not stated:  # a special code is no PD
+    if not stated:
+        # No grade may claim more than its bound, and a special code is no PD.
+        bounds = [each.up_to or 1 for each in inputs.plan.config.master_scale.values()][:-1]
+        pd = np.minimum(pd, np.r_[bounds, 1][codes.clip(max=len(bounds))])
         codes = np.where(scores.set_aside(inputs.candidate), UNGRADED, codes)
     before, after = (
         np.bincount(each + 1, weight, len(graded.names) + 1)[1:]
@@ -47,9 +51,16 @@ def compute(inputs: AnalysisInputs) -> Grades | None:
         np.array([test(defaults, size, mean) for (defaults, size), mean in zip(counts, mean_pds, strict=True)])
         for test in (jeffreys, binomial)
     )
+
+    def fails_alone(code: int) -> bool:
+        rows = np.flatnonzero(codes == code)
+        defaults, size = np.array(effective_counts(holdout.positive[rows], holdout.weight[rows])) / effect
+        mean = float(np.average(pd[rows], weights=holdout.weight[rows]))
+        return binomial(defaults, size, mean) < ALPHA / np.count_nonzero(after)
+
     grades = [
         Grade(
-            name=" to ".join(dict.fromkeys(graded.names[each] for each in (run[0], run[-1]))),
+            name=name_of(run, graded, inputs),
             obligors=len(members[at]),
             defaults=int(holdout.positive[members[at]].sum()),
             mean_pd=mean_pds[at],
@@ -61,6 +72,7 @@ def compute(inputs: AnalysisInputs) -> Grades | None:
             jeffreys_adjusted=holm(by_jeffreys)[at],
             binomial_adjusted=holm(by_binomial)[at],
             too_high=holm(1 - by_jeffreys)[at] < ALPHA,
+            part_too_low=len(run) > 1 and any(map(fails_alone, run)),
         )
         for at, run in enumerate(runs)
     ]
@@ -70,7 +82,13 @@ def compute(inputs: AnalysisInputs) -> Grades | None:
     if before.any() and after.any():
         reference = DriftReference([], [], None, before.tolist(), int((earlier != UNGRADED).sum()))
         mix = stability(reference, after, int((codes != UNGRADED).sum()), ALPHA)
+    rated, auc = np.flatnonzero(codes != UNGRADED), None
+    if 0 < holdout.positive[rated].sum() < len(rated):
+        auc = auc_spread(
+            holdout.positive[rated], codes[rated], holdout.weight[rated], subset(holdout.clusterings, rated)
+        )
     return Grades(
+        gini=auc.share().gini if auc else None,
         source="column" if inputs.plan.config.data.grade else "master scale",
         pd_source="master scale" if stated else "model" if view == inputs.candidate else "calibrated here",
         grades=grades,

@@ -100,8 +100,10 @@ def moved_bar(old: Assessment, new: Assessment) -> tuple[list[Change], list[Chan
 
 
 def _changed_terms(old: Assessment, new: Assessment) -> Iterator[Change]:
-    """What the model is held to: its kind, and any groups, grades and costs that the older run had."""
+    """What the model is held to: its kind and tier, and any groups, grades and costs that the older run had."""
     yield from differences("changed check", {"model.kind": old.model.kind}, {"model.kind": new.model.kind})
+    if recorded_policy(old.policy).tiers:
+        yield from differences("changed check", {"model.tier": old.model.tier}, {"model.tier": new.model.tier})
     terms: list[dict[str, Any]] = []
     for config in (old.config, new.config):
         data: Any = config.get("data")

@@ -30,7 +30,7 @@ def check(inputs: GateInputs) -> list[Check]:
     for name, scale in inputs.scales.items():
         values = inputs.dataset.scores[name][rows]
         if special := scale.is_special(values).sum():
-            notes.append(f"{name} has a special code in {counted(special, 'row')}, ranked lowest")
+            notes.append(f"{name} has a special code in {counted(special, 'row')}, ranked as the least risky")
         if not (stray := scale.is_stray(values)).any():
             continue
         distinct, counts = np.unique(values[stray], return_counts=True)

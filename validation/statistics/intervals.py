@@ -10,7 +10,6 @@ from ...evidence.record.base import Estimate
 
 ALPHA = 0.05
 POWER = 0.8
-LEAST_FREEDOM = 5
 Clusterings = Sequence[np.ndarray | None]
 """Ways to group rows into independent clusters (units): codes from 0, of shape (rows,), or None for single rows."""
 
@@ -120,25 +119,6 @@ def ratio_of(top: Estimate, bottom: Estimate) -> Estimate | None:
 
     (above, _, for_low), (_, below, for_high) = limit(top.low, bottom.high), limit(top.high, bottom.low)
     return Estimate(value=top.value / bottom.value, low=above / for_low if above else 0, high=for_high / below)
-
-
-def total(values: np.ndarray, clusterings: Clusterings, units: Sequence[int]) -> Estimate:
-    """A sum over rows, under the clustering that makes its interval widest. Rows of zero may be left out.
-
-    `units` counts all clusters of each clustering. Amounts are skewed, so the side of the long tail is lengthened by
-    Johnson's correction: skewness × (2z² + 1) / 6 standard errors. A few large amounts also make the standard error
-    itself unsure, so that side takes t at Satterthwaite's degrees of freedom.
-    """
-    whole, z, intervals = float(values.sum()), special.ndtri(1 - ALPHA / 2), []
-    for codes, count in zip(clusterings, units, strict=True):
-        gaps, mean = by_unit(values, codes) - whole / count, whole / count
-        second, third, fourth = ((gaps**power).sum() + (count - len(gaps)) * (-mean) ** power for power in (2, 3, 4))
-        freedom = np.clip(2 * second**2 / fourth if fourth else count, min(LEAST_FREEDOM, count - 1), count - 1)
-        error, shift = np.sqrt(second), (2 * z**2 + 1) / 6 * third / second if second else 0
-        short, long = z * error, special.stdtrit(max(freedom, 1), 1 - ALPHA / 2) * error + abs(shift)
-        intervals.append((whole - short, whole + long) if shift > 0 else (whole - long, whole + short))
-    low, high = max(intervals, key=lambda each: each[1] - each[0])
-    return Estimate(value=whole, low=low, high=high)
 
 
 def scaled(estimate: Estimate, factor: float) -> Estimate:

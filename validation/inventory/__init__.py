@@ -1,0 +1,1 @@
+"""Many dossiers as one row a model."""
