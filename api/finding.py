@@ -10,13 +10,14 @@ from ..core.errors import InputError, Refusal
 from ..core.files import file_digest, write_whole
 from ..core.settings import validated
 from ..core.text import listed, suggestion
+from ..evidence.dossier import Dossier
 from ..evidence.record.base import VALIDATION
 from ..evidence.record.register import Entry
 from ..evidence.signing.addenda import ROLES, Addendum, fault
 from ..evidence.signing.attestation import ADDENDUM_PREDICATE, attest, parse_statement
 from ..evidence.signing.keys import AskPassphrase, load_signer
 from ..evidence.signing.trust import load_trust
-from ..evidence.verification import chain_of, open_verified, remember
+from ..evidence.verification import Verification, chain_of, open_verified, remember
 
 NEEDED = {"add": ("severity", "title", "owner", "due"), "extend": ("text", "due"), "assign": ()}
 """Any other action needs only its text."""
@@ -47,7 +48,7 @@ def finding(
 ) -> Any:
     """Sign one step about a finding, and return its id. With the action `list`, return the register instead."""
     if action == "list":
-        return open_verified(path, trust)[1].findings
+        return _validation(path, trust)[1].findings
     given = {"text": text, "severity": severity, "title": title, "owner": owner, "due": due}
     given = {name: value.strip() if isinstance(value, str) else value for name, value in given.items() if value}
     _require_fields(action, id, given)
@@ -57,9 +58,7 @@ def finding(
         given["document"] = {"name": Path(document).name, "sha256": file_digest(Path(document), "document")}
     signer = load_signer(key, public=public_key, ask=ask)  # first, since a passphrase may take a while
 
-    dossier, verification = open_verified(path, trust)
-    if dossier.kind != VALIDATION:
-        raise InputError(f"{path} is no validation. Findings are kept in the dossier that validated the model.")
+    dossier, verification = _validation(path, trust)
     if not dossier.path.is_dir():
         raise InputError(f"{path} is a zip. Unpack it, add to the folder, and bundle it again.")
     trusted, today = load_trust(trust), date.today()
@@ -67,7 +66,7 @@ def finding(
         raise InputError(f"This release cannot read the findings of {path}. Upgrade riskdossier.")
     entry = _known(id, verification.findings) if id else None
     place = {"earlier": verification.addenda, "signoffs": [each.digest for each in verification.signoffs]}
-    said = {"action": action, "finding": entry.id if entry else f"F-{secrets.token_hex(3)}"}
+    said = {"model": register.run, "action": action, "finding": entry.id if entry else f"F-{secrets.token_hex(3)}"}
     step = validated(Addendum, given | place | said | {"time": datetime.now(UTC).replace(microsecond=0)}, "finding")
     holder = trusted.entry(signer.public_key.keyid)
     broken = fault(step, holder, register.entry(step.finding, verification.addenda, today), register.acts())
@@ -82,6 +81,13 @@ def finding(
     return step.finding
 
 
+def _validation(path: Path | str, trust: Path | str | None) -> tuple[Dossier, Verification]:
+    dossier, verification = open_verified(path, trust)
+    if dossier.kind != VALIDATION:
+        raise InputError(f"{path} is no validation. Findings are kept in the dossier that validated the model.")
+    return dossier, verification
+
+
 def _require_fields(action: str, id: str | None, given: Mapping[str, Any]) -> None:
     if action not in ROLES:
         raise InputError(f"There is no action '{action}'. Choose from {listed([*ROLES, 'list'], 7)}.")
@@ -93,6 +99,8 @@ def _require_fields(action: str, id: str | None, given: Mapping[str, Any]) -> No
         raise InputError(f"`finding {action}` takes no {listed(extra)}.")
     if action == "assign" and not any(map(given.get, ALLOWED[action])):
         raise InputError("To assign a finding, give --owner, --due or --severity.")
+    if action == "assign" and "severity" in given and not given.get("text"):
+        raise InputError("To change a finding's severity, give the reason as --text.")
     for name in (name for name, most in LONGEST.items() if len(given.get(name, "")) > most):
         raise InputError(f"--{name} has over {LONGEST[name]:,} characters. Put the rest in a --document.")
 

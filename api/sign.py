@@ -124,4 +124,5 @@ def _against_the_dossier(
 def _high_findings(verification: Verification) -> list[str]:
     if verification.open_high_findings is None:
         return ["this release cannot read the findings, so there may be one"]
-    return [f"{each.title} [{each.id}]" for each in verification.open_high_findings]
+    left_open = [each for each in verification.left_open if each.is_high]
+    return [f"{each.title} [{each.id}]" for each in (*verification.open_high_findings, *left_open)]

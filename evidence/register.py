@@ -6,7 +6,7 @@ from datetime import date
 
 from ..core.files import sha256
 from .record.register import Carried, Entry, Event
-from .signing.addenda import ROLES, Act, Addendum, after
+from .signing.addenda import ROLES, Act, Addendum, ModelRun, after
 from .signing.signoff import Signoff
 from .signing.trust import TrustedKey
 from .summary import Summary
@@ -22,6 +22,11 @@ class Register:
     steps: list[tuple[Event, Addendum]] = field(default_factory=list)
     """The addenda that hold, each after all that it names."""
 
+    @property
+    def run(self) -> ModelRun | None:
+        model, started = self.summary.model, self.summary.started
+        return started and ModelRun(id=model.id, version=model.version, started=started)
+
     def acts(self, among: Collection[str] | None = None, *, with_earlier_developers: bool = True) -> list[Act]:
         """Who has acted in which role: in any sign-off, and in these addenda or in all.
 
@@ -31,10 +36,11 @@ class Register:
         earlier = (sealed, *self.summary.carried.developers) if with_earlier_developers else ()
         developers = (self.summary.model.developer, *earlier)
         acts: list[Act] = [(person, "developer") for person in developers if person]
-        acts += [(each.person, each.role) for each in self.signoffs]
-        return acts + [
+        acts.extend((each.person, each.role) for each in self.signoffs)
+        acts.extend(
             (each.person, ROLES[each.action]) for each, _ in self.steps if among is None or each.digest in among
-        ]
+        )
+        return acts
 
     def entry(self, finding: str, among: Collection[str], today: date) -> Entry | None:
         """As these addenda leave it."""
@@ -48,7 +54,7 @@ class Register:
         for pair in (pair for pair in self.steps if not until or pair[0].time.date() <= until):
             steps.setdefault(pair[0].finding, []).append(pair)
         entries = filter(None, (after(found.get(name), steps.get(name, [])) for name in found | steps))
-        judged = [each.replace(overdue=bool(each.is_open and each.due and each.due < today)) for each in entries]
+        judged = [each.on(today) for each in entries]
         return sorted(
             judged, key=lambda each: (not each.is_open, not each.is_high, not each.overdue, each.severity == "low")
         )

@@ -63,8 +63,8 @@ class _Join(BaseModel):
     source: str
 
 
-def _at(*path: str | int, default: Any = None) -> Any:
-    return Field(default, validation_alias=AliasPath(*path))
+def _at(first: str, *path: str | int, default: Any = None) -> Any:
+    return Field(default, validation_alias=AliasPath(first, *path))
 
 
 class Summary(BaseModel):

@@ -8,6 +8,7 @@ from pydantic import computed_field
 
 from ..core.errors import Refusal
 from .dossier import ATTESTATION, EVIDENCE, RESTRICTED, Dossier, stays_inside
+from .other_dossiers import OtherDossiers
 from .record.base import VALIDATION, RecordPart
 from .record.register import Entry
 from .signing import signoff
@@ -31,6 +32,10 @@ class Verification(RecordPart):
     """Those that are not closed, and that no waiver covers on the day judged."""
     findings: list[Entry] = []
     """The whole register."""
+    left_open: list[Entry] = []
+    """People's findings that were seen open in the model's earlier dossiers, and are not in this one's register."""
+    elsewhere: list[str] = []
+    """In words: those findings, or who retired the model."""
     addenda: list[str] = []
     """Their digests."""
     keys_expire: date | None = None
@@ -162,22 +167,27 @@ def verify_dossier(
             artifact=summary.artifact,
             status=summary.status,
         )
-    return (
-        result.replace(state=_state(result, dossier, memory, as_of))
-        if result.ok and result.kind == VALIDATION
-        else result
-    )
+    return _with_state(result, dossier, memory, as_of) if result.ok and result.kind == VALIDATION else result
 
 
-def _state(result: Verification, dossier: Dossier, memory: Memory, as_of: date | None) -> State:
+def _with_state(result: Verification, dossier: Dossier, memory: Memory, as_of: date | None) -> Verification:
+    today = as_of or date.today()
+    state, left_open = signoff.state(result.signoffs, today), []
     if (summary := dossier.summary) and summary.started:
-        retirements = memory.retired_up_to(summary.model.id)
-        if any(summary.started <= up_to and (not as_of or day <= as_of) for up_to, day in retirements):
-            return "retired"
-    state = signoff.state(result.signoffs, as_of or date.today())
-    return (
-        "overdue" if state == "approved" and any(each.overdue and each.is_high for each in result.findings) else state
-    )
+        others = OtherDossiers(memory, summary.model.id, summary.started, as_of)
+        if retirement := others.retirement():
+            return result.replace(state="retired", elsewhere=[f"{retirement.rstrip('.')}."])
+        left_open = list(others.left_open({each.id for each in result.findings}, today))
+    if state == "approved" and any(each.overdue and each.is_high for each in (*result.findings, *left_open)):
+        state = "overdue"
+    return result.replace(state=state, left_open=left_open, elsewhere=list(map(_left_open_note, left_open)))
+
+
+def _left_open_note(entry: Entry) -> str:
+    where = f"version {version}" if (version := entry.history[-1].version) else "an earlier dossier"
+    standing = "overdue" if entry.overdue else "open"
+    said = f"A {entry.severity} finding is {standing} in {where}, and was not carried here: {entry.title} [{entry.id}]"
+    return f"{said}, due {entry.due}. It is closed or extended there."
 
 
 def remember(path: Path, trust_file: Path | str | None) -> None:

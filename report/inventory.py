@@ -6,7 +6,7 @@ import io
 import json
 import os
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,12 +39,12 @@ def pending(row: ModelRow) -> str:
 
 def lines(rows: Sequence[ModelRow]) -> Iterator[str]:
     if not rows:
-        yield "No dossier was found."
+        yield "No dossier was found that had been run by that day."
         return
     table = [["Model", "Version", "Status", "Until", "Pending", "Open", "Overdue", "Monitoring"]]
     for row in rows:
         cells = (row.model, row.version or "–", row.state, row.approved_until or "–", pending(row))
-        counts = (row.open_findings, row.overdue_findings) if row.dossier else ("–", "–")
+        counts = (row.open_findings, row.overdue_findings) if row.open_findings is not None else ("–", "–")
         table.append([*map(visible, (*cells, *counts, monitored(row)))])
     widths = [min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
     yield from ("  ".join(map(str.ljust, cells, widths, strict=True)).rstrip() for cells in table)
@@ -82,7 +82,7 @@ def workbook(rows: Sequence[ModelRow]) -> bytes:
             for at, cells in enumerate(table):
                 for column, value in enumerate(cells):
                     if isinstance(value, date):
-                        sheet.write_datetime(at, column, value, day)
+                        sheet.write_datetime(at, column, datetime.combine(value, time()), day)
                     elif isinstance(value, int):
                         sheet.write_number(at, column, value)
                     elif value:

@@ -335,7 +335,8 @@ def standing(verification: Verification) -> str:
         if any(each.origin == "condition" for each in verification.open_findings):
             sentence += ", with conditions"
     awaiting = verification.awaiting if verification.state != "retired" else []
-    return f"{sentence}. Awaiting: {listed(awaiting)}." if awaiting else f"{sentence}."
+    said = f"{sentence}. Awaiting: {listed(awaiting)}." if awaiting else f"{sentence}."
+    return " ".join([said, *verification.elsewhere])
 
 
 def thousandths(value: float) -> str:

@@ -49,7 +49,8 @@ def cut_periods(time: np.ndarray, clock: Clock, most: int, *, min_rows: int) -> 
         names = [period(time[a], time[b - 1], clock) for a, b in runs]
         alike = len(set(names)) < len(names)  # within one minute
         return {f"{names[at]} ({at + 1})" if alike else names[at]: slice(*run) for at, run in enumerate(runs)}
-    unit: Unit = next((unit for unit, each in starts.items() if len(each) < most), list(starts)[-1])
+    few: list[Unit] = [unit for unit, each in starts.items() if len(each) < most]
+    unit = few[0] if few else list(starts)[-1]
     periods = len(starts[unit]) + 1
     least = len(time) // (THIN * periods if periods <= most else most + 1)
     return {

@@ -22,9 +22,10 @@ class ModelRow(RecordPart):
     approved_until: date | None = None
     pending_version: str | None = None
     pending_state: str | None = None
-    open_findings: int = 0
-    open_high_findings: int = 0
-    overdue_findings: int = 0
+    open_findings: int | None = None
+    """Unknown, like the next two, unless all of the model's dossiers verify."""
+    open_high_findings: int | None = None
+    overdue_findings: int | None = None
     monitoring: str | None = None
     monitored_until: date | None = None
     monitoring_age_days: int | None = None

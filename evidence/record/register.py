@@ -61,6 +61,9 @@ class Entry(RecordPart):
         """A severity that this release does not know counts as high."""
         return self.severity not in ("medium", "low")
 
+    def on(self, day: date) -> Entry:
+        return self.replace(overdue=bool(self.is_open and self.due and self.due < day))
+
 
 class Carried(RecordPart):
     """From the previous version's register, as it stood when this one was run."""

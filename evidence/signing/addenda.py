@@ -4,15 +4,15 @@
    them must be there. Two that were signed at once name neither each other, and both stand.
 2. Its file's name gives its place and its digest.
 3. A validator raises, assigns, closes and reopens. The developer responds. An approver extends.
-4. No person acts in two roles, and the model's developers act in no other.
+4. No person acts in two roles, in one dossier or on one finding, and the model's developers act in no other.
 5. Only an approver moves a due date later.
 6. A finding is closed only by someone who saw every reopening of it.
 """
 
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 
-from ..record.base import Digest
+from ..record.base import Digest, RecordPart
 from ..record.register import Action, Entry, Event, Step
 from .signoff import SignoffRole
 from .trust import TrustedKey, same_person
@@ -30,14 +30,27 @@ Act = tuple[str, SignoffRole]
 """A person, and a role that they have acted in."""
 
 
+class ModelRun(RecordPart):
+    """The dossier that an addendum is in, as the model's other dossiers know it."""
+
+    id: str
+    version: str | None
+    started: datetime
+
+
 class Addendum(Step):
     """What a person signs."""
 
+    model: ModelRun
     earlier: list[Digest]
     signoffs: list[Digest]
 
     def file_name(self, digest: str) -> str:
         return f"{ADDENDA}{len(self.earlier) + 1:03}-{digest[:12]}.json"
+
+    def event(self, person: str, digest: str) -> Event:
+        said = {field: getattr(self, field) for field in Step.model_fields}
+        return Event.read(said | {"person": person, "digest": digest, "version": self.model.version})
 
 
 def role_conflict(person: str, role: SignoffRole, acts: Iterable[Act]) -> str | None:
@@ -56,7 +69,8 @@ def fault(step: Step, key: TrustedKey | None, entry: Entry | None, acts: Iterabl
         return "its key is not in the trust file (see `riskdossier trust add`)"
     if role not in key.roles:
         return f"only the {role} can {step.action}, and {key.person} is not trusted as {role}"
-    if conflict := role_conflict(key.person, role, acts):
+    history = entry.history[entry.origin == "condition" :] if entry else []  # any role may set a condition
+    if conflict := role_conflict(key.person, role, [*acts, *((each.person, ROLES[each.action]) for each in history)]):
         return conflict
     if step.action == "add":
         whole = step.severity and step.title and step.owner and step.due

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 
 from ...core.errors import Refusal
 from ...core.text import listed
-from ..record.register import Event, Step
 from ..register import Register
 from ..summary import Summary
 from . import addenda, signoff
@@ -161,14 +160,14 @@ def _read_addenda(chain: Chain, seal: Statement, files: Mapping[str, bytes], tru
             fault = "an addendum or a sign-off that it was made after is missing"
         elif register is None:
             fault = "the record that it is about cannot be read"
+        elif step.model != register.run:
+            fault = "it names another model, version or run"
         else:
             fault = addenda.fault(step, key, register.entry(step.finding, seen, step.time.date()), register.acts(seen))
         if fault:
             chain.faults.append(f"{name}: {fault}")
         elif key and register:
-            said = {field: getattr(step, field) for field in Step.model_fields}
-            signed = {"person": key.person, "digest": statement.digest, "version": register.summary.model.version}
-            register.steps.append((Event.read(said | signed), step))
+            register.steps.append((step.event(key.person, statement.digest), step))
             chain.sound.append(Signed(seal.digest, files[name], statement, key))
             names[statement.digest] = name
     return names

@@ -8,7 +8,7 @@ import os
 import stat
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -47,15 +47,12 @@ class Memory:
         found = (self._read(path) for prefix in prefixes for path in self._files.get(prefix, ()))
         return [each for each in found if each and each.signed.dossier_digest.startswith(dossier_digest)]
 
-    def retired_up_to(self, model: str) -> list[tuple[datetime, date]]:
-        """For each retirement of this model that was seen in any dossier: the last run that it covers, and its day."""
-        found = (self._read(path) for path in self._files.get(_model_prefix(model), ()))
-        keys = ((each.signed.key, each.signed.opinion) for each in found if each)
-        return [
-            (said.retires.up_to, said.time.date())
-            for key, said in keys
-            if said and said.retires and said.retires.id == model and "approver" in key.roles and not key.revoked
-        ]
+    def about(self, model: str) -> list[Signed]:
+        """The retirements and addenda that were seen in any dossier of a model, save those of revoked keys."""
+        found = (each.signed for path in self._files.get(_model_prefix(model), ()) if (each := self._read(path)))
+        return list(
+            {each.statement.digest: each for each in found if _model(each) == model and not each.key.revoked}.values()
+        )
 
     def keep(self, dossier_digest: str, statements: Iterable[Signed]) -> list[Remembered]:
         """Add these statements on a dossier, and return all that is now remembered of it."""
@@ -141,13 +138,18 @@ class Memory:
 
 
 def _file_names(signed: Signed, late: bool) -> list[str]:
-    """A retirement is also kept under its model, where the model's other dossiers find it."""
+    """A retirement or an addendum is also kept under its model, where the model's other dossiers find it."""
     opinion, prefixes = signed.opinion, [signed.dossier_digest[:PREFIX]]
     kind = f"signoff{len(opinion.earlier) + 1}" if opinion else "seal" if signed.is_seal else "addendum"
-    if opinion and opinion.retires:
-        prefixes.insert(0, _model_prefix(opinion.retires.id))
+    if (model := _model(signed)) is not None:
+        prefixes.insert(0, _model_prefix(model))
     ending = f"{kind}-{signed.statement.digest[:16]}-{signed.key.keyid[:8]}{LATE if late else ''}.json"
     return [f"{prefix}-{ending}" for prefix in prefixes]
+
+
+def _model(signed: Signed) -> str | None:
+    named = step.model if (step := signed.addendum) else (opinion := signed.opinion) and opinion.retires
+    return named.id if named else None
 
 
 def _model_prefix(model: str) -> str:

@@ -74,9 +74,10 @@ def test_the_version_in_force_the_pending_one_and_their_findings(make, team, hel
     expected |= {"open_findings": 2, "overdue_findings": 1, "monitoring": "amber", "monitoring_age_days": 10}
     expected |= {"reviewer": "validator", "approved_uses": ["Ranking"], "limitations": ["Check weekly"]}
     assert status == 0 and {key: row[key] for key in expected} == expected
-    assert forgotten in row["attention"][0]["text"] and "The approval ends" in [
-        each["text"] for each in row["attention"]
-    ]
+    red, overdue, *coming = (each["text"] for each in row["attention"])
+    assert "report is red, and no one has signed it" in red and forgotten in overdue and "The approval ends" in coming
+    team.sign(held / "5cards/2-red-40", "developer", "submit")
+    assert forgotten in rows_of(team, held)["cards"].attention[0].text
     assert rows_of(team, held, as_of=day(81))["cards"].state == "lapsed"  # and the older approval does not come back
 
 
@@ -107,7 +108,8 @@ def test_a_damaged_or_untrusted_dossier_is_shown_as_such(make, team, held, tmp_p
 def test_a_damaged_later_dossier_is_not_hidden_behind_an_approval(make, team, held):
     team.approve(make("cards"), day(400))
     (make("cards", "2") / "report.html").unlink()
-    assert rows_of(team, held)["cards"].state == "damaged"
+    row = rows_of(team, held)["cards"]
+    assert (row.state, row.open_findings, row.overdue_findings) == ("damaged", None, None)
 
 
 def test_an_older_zip_beside_its_folder_is_no_fault_and_no_approval(make, team, held):

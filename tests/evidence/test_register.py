@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 import riskdossier
+from inventories import sealed_copy
 from riskdossier import InputError, Refusal
 from riskdossier.api import finding as finding_command
 from riskdossier.api import sign as sign_command
@@ -311,6 +312,47 @@ def test_open_findings_carry_with_their_history_and_a_dropped_one_needs_review(t
     assert team.verify(third, as_of=SOON + timedelta(days=1)).state == "overdue"
 
 
+def test_a_finding_that_was_not_carried_still_holds_up_later_versions(dossier, team, tmp_path):
+    def version(number, **more):
+        changes = {"model": {"version": str(number)}, "run": {"started": f"2020-01-0{number}T00:00:00Z"}}
+        return sealed_copy(dossier, tmp_path / f"v{number}", changes | {"findings": []} | more)
+
+    earlier, raised_in, unlinked = version(1), version(2), version(4)
+    for folder in (earlier, unlinked):
+        team.approve(folder, UNTIL)
+    name = team.raise_finding(raised_in, due=TODAY - timedelta(days=1))
+    status, said = gate(team, unlinked)
+    assert status == 1 and f"overdue in version 2, and was not carried here: No fallback [{name}]" in said
+    assert team.verify(earlier).state == "approved"
+    with pytest.raises(Refusal, match="over an open high finding"):
+        team.sign(unlinked, "approver", "approve", until=UNTIL, reason=None)
+    (row,) = riskdossier.inventory(unlinked, raised_in, trust=fresh_trust(team, tmp_path))
+    assert row.state == "overdue"
+
+    fix = version(3, carried={"entries": [entry(team, raised_in, name).model_dump(mode="json")]})
+    team.act("close", fix, name, "validator")
+    assert team.verify(unlinked).state == "approved"
+    for role, decision in (("developer", "submit"), ("validator", "object"), ("approver", "reject")):
+        team.sign(fix, role, decision)
+    (row,) = riskdossier.inventory(raised_in, fix, unlinked, trust=team.file)
+    assert (row.state, row.overdue_findings) == ("overdue", 1)
+    team.act("extend", raised_in, name, "approver", due=SOON)
+    assert team.verify(unlinked).state == "approved"
+
+
+def test_whoever_raised_a_finding_does_not_extend_it_in_the_next_version(dossier, team, raised, tmp_path):
+    carried = {"entries": [entry(team, dossier, raised).model_dump(mode="json")]}
+    second = sealed_copy(dossier, tmp_path / "second", {"carried": carried})
+    team.add("promoted", "approver", person="validator")
+    with pytest.raises(Refusal, match="has acted as validator"):
+        team.act("extend", second, raised, "promoted", due=LATER)
+
+
+def test_a_severity_is_not_changed_without_a_reason(dossier, team, raised):
+    with pytest.raises(InputError, match="give the reason"):
+        team.act("assign", dossier, raised, "validator", severity="low", text="")
+
+
 def test_diff_of_two_copies_shows_a_new_finding(dossier, team, tmp_path):
     older = shutil.copytree(dossier, tmp_path / "older")
     name = team.raise_finding(dossier, due=SOON)
@@ -324,6 +366,8 @@ def test_open_findings_reach_a_monitoring_report(dossier, team, raised, tmp_path
     result = riskdossier.monitor(dossier, later, tmp_path / "watched", trust=team.file)
     (page,) = riskdossier.render(result.path, tmp_path / "page", to="html")
     assert raised in page.read_text() and "No fallback" in page.read_text()
+    with pytest.raises(InputError, match="is no validation"):
+        riskdossier.finding("list", result.path, trust=team.file)
 
 
 def test_a_retired_model_is_not_approved_in_any_earlier_dossier(team, tmp_path):
@@ -336,6 +380,7 @@ def test_a_retired_model_is_not_approved_in_any_earlier_dossier(team, tmp_path):
         team.sign(second, "validator", "retire")
     team.sign(second, "approver", "retire")
     assert [team.verify(each).state for each in (first, second, other)] == ["retired", "retired", "approved"]
+    assert f"approver retired the model on {TODAY}" in gate(team, first)[1]
     for folder in (first, second):
         with pytest.raises(Refusal, match="retired"):
             team.sign(folder, "approver", "approve", until=UNTIL, reason="Back in use")

@@ -76,6 +76,8 @@ def _of_its_use(history: ModelHistory) -> Iterator[Attention]:
         yield _now("In the last implementation test, production differed from the model")
     if (status := history.monitoring and history.monitoring.verification.status) in ("red", "amber"):
         yield Attention(text=f"Monitoring is {status}", due=None, urgent=status == "red")
+    if red := history.unreviewed_red:
+        yield _now(f"An earlier monitoring report is red, and no one has signed it: {red.path}")
     approval, days = history.last("approver"), history.limits and history.limits.monitoring_days
     if history.current.verification.approved_until and approval:
         if days:

@@ -59,13 +59,19 @@ class ModelHistory:
                 if entry.is_open and (in_view or entry.origin != "tool"):
                     if holding is self.current or not (in_force and entry.id in found):
                         found[entry.id] = entry
-                elif not in_force:
+                elif not in_force and holding.verification.state != "rejected":
                     found.pop(entry.id, None)
         return list(found.values())
 
     @cached_property
     def monitoring(self) -> Holding | None:
         return self._latest_on_current(MONITORING)
+
+    @property
+    def unreviewed_red(self) -> Holding | None:
+        """The last red report, if no one signed it and a later report, made without it, is not red."""
+        red = self._latest_on_current(MONITORING, "red")
+        return red if red and red is not self.monitoring and not red.verification.signoffs else None
 
     @property
     def implementation_test(self) -> Holding | None:
@@ -102,7 +108,7 @@ class ModelHistory:
     def _of_kind(self, kind: str) -> list[Holding]:
         return [each for each in self.holdings if each.sound and each.verification.kind == kind]
 
-    def _latest_on_current(self, kind: str) -> Holding | None:
+    def _latest_on_current(self, kind: str, status: str | None = None) -> Holding | None:
         """By the rows that it reaches, and then by its own time."""
         digest = self.current and self.current.verification.dossier_digest
         found = [
@@ -113,6 +119,8 @@ class ModelHistory:
                 at,
             )
             for at, each in enumerate(self._of_kind(kind))
-            if each.summary and digest in (None, each.summary.model.dossier_digest)
+            if each.summary
+            and digest in (None, each.summary.model.dossier_digest)
+            and status in (None, each.verification.status)
         ]
         return self._of_kind(kind)[max(found)[-1]] if found else None

@@ -48,15 +48,19 @@ def verify_all(paths: Sequence[Path], memory: Memory, as_of: date | None) -> lis
             whole = verify_dossier(Dossier(best.path), memory).statements if best.sound else ()
             if not (whole and verify_dossier(Dossier(other.path), memory, as_of=as_of, may_lack=whole).ok):
                 kept.append(other)
-    # A retirement that was first seen in a later dossier also covers the earlier ones.
-    retired = {each.verification.model for each in kept if each.verification.state == "retired"}
+    # A retirement or a finding that was first seen in one dossier may bear on those that were judged before it.
+    last = {each.verification.model: at for at, each in enumerate(kept) if _bears_on_others(each.verification)}
     return [
         replace(each, verification=verify_dossier(Dossier(each.path), memory, as_of=as_of))
-        if each.sound and each.verification.model in retired
+        if each.sound and at < last.get(each.verification.model, 0)
         else each
-        for each in kept
+        for at, each in enumerate(kept)
         if not (as_of and each.sound and each.started.date() > as_of)
     ]
+
+
+def _bears_on_others(found: Verification) -> bool:
+    return found.state == "retired" or bool(found.addenda)
 
 
 def _holding(path: Path, memory: Memory, as_of: date | None) -> Holding:

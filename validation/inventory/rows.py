@@ -28,15 +28,18 @@ def _row(model: str, history: ModelHistory) -> ModelRow:
         pending_version=pending and pending.verification.version,
         pending_state=pending and pending.verification.state,
         pending_dossier=pending and str(pending.path),
-        open_findings=len(findings),
-        open_high_findings=sum(each.is_high for each in findings),
-        overdue_findings=sum(each.overdue for each in findings),
         monitoring=monitoring and monitoring.verification.status,
         monitored_until=until,
         monitoring_age_days=until and (history.today - until).days,
         monitoring_dossier=monitoring and str(monitoring.path),
         attention=attention(history),
     )
+    if current and not history.faulty:
+        row = row.replace(
+            open_findings=len(findings),
+            open_high_findings=sum(each.is_high for each in findings),
+            overdue_findings=sum(each.overdue for each in findings),
+        )
     if not (current and (summary := current.summary)):
         return row
     facts, found = summary.model, current.verification
