@@ -9,8 +9,9 @@ install: .venv/installed
 demo: .venv/installed
 	$(BIN)/riskdossier demo --out $(OUT)
 
+# Many tests start the program anew, so it should not be compiled each time.
 test: .venv/dev-installed
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 2 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

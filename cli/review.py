@@ -99,7 +99,10 @@ def _describe(result: Verification, *, has_gates: bool = True) -> None:
 def render(
     folder: options.Folder,
     out: options.OutFolder,
-    to: options.Formats = "html,pdf",
+    to: Annotated[
+        str,
+        Option(metavar="FORMATS", help="Any of html, pdf, docx and quarto (the project itself), with commas between."),
+    ] = "html,pdf",
     templates: Annotated[
         Path | None, Option(metavar="DIR", help="Templates that replace ours of the same name.")
     ] = None,

@@ -6,7 +6,7 @@ verifies it.
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -44,12 +44,12 @@ class Memory:
     def recall(self, dossier_digest: str = "") -> list[Remembered]:
         """The statements on one dossier, or on all."""
         prefixes = [dossier_digest[:PREFIX]] if dossier_digest else list(self._files)
-        found = (self._read(path) for prefix in prefixes for path in self._files.get(prefix, ()))
-        return [each for each in found if each and each.signed.dossier_digest.startswith(dossier_digest)]
+        found = (each for prefix in prefixes for each in self._under(prefix))
+        return [each for each in found if each.signed.dossier_digest.startswith(dossier_digest)]
 
     def about(self, model: str) -> list[Signed]:
         """The retirements and addenda that were seen in any dossier of a model, save those of revoked keys."""
-        found = (each.signed for path in self._files.get(_model_prefix(model), ()) if (each := self._read(path)))
+        found = (each.signed for each in self._under(_model_prefix(model)))
         return list(
             {each.statement.digest: each for each in found if _model(each) == model and not each.key.revoked}.values()
         )
@@ -74,24 +74,27 @@ class Memory:
                         continue
                     path = self._write_private(name, signed.envelope)
                 known.append(Remembered(path, signed))
-                self._files.setdefault(name[:PREFIX], []).append(path)
+                self._files.setdefault(name[:PREFIX], []).append((path.parent, name))
         return known
 
+    def _under(self, prefix: str) -> Iterator[Remembered]:
+        return filter(None, (self._read(folder / name) for folder, name in self._files.get(prefix, ())))
+
     @cached_property
-    def _files(self) -> dict[str, list[Path]]:
+    def _files(self) -> dict[str, list[tuple[Path, str]]]:
         """By the start of their names. The folders are listed once, however many dossiers are judged."""
-        files: dict[str, list[Path]] = {}
+        files: dict[str, list[tuple[Path, str]]] = {}
         for folder in (self.private, self.shared):
             try:
-                paths = sorted(folder.iterdir())
+                names = sorted(os.listdir(folder))  # noqa: PTH208  # thousands of Paths are slow to make and sort
             except FileNotFoundError, NotADirectoryError:
                 continue
             except OSError as error:
                 if folder == self.private and not os.access(home_path(), os.X_OK):  # a user with no folder of their own
                     continue
                 raise _unreadable(folder, error) from error
-            for path in (path for path in paths if path.suffix == ".json"):
-                files.setdefault(path.name[:PREFIX], []).append(path)
+            for name in (name for name in names if name.endswith(".json")):
+                files.setdefault(name[:PREFIX], []).append((folder, name))
         return files
 
     def _read(self, path: Path) -> Remembered | None:

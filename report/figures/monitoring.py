@@ -55,7 +55,7 @@ def _trend(axes: Axes, record: MonitoringRecord, name: str, values: np.ndarray) 
         axes.axhline(reference, **REFERENCE)
     for limit in _red_limits(record, name, reference):
         axes.axhline(limit, color=MARKERS["red"]["color"], linewidth=0.7, linestyle=(0, (1, 1.5)))
-    ticks = np.unique(np.linspace(0, places[-1], TICKS).round().astype(int))
+    ticks = places[:: -(-len(places) // TICKS)]
     axes.set_xticks(ticks, [str(periods[at].start) for at in ticks], size=7.5)
     axes.set(
         title=record.model.words(NAMES[name]) + (" (PSI)" if name == "score-distribution" else ""),

@@ -1,7 +1,7 @@
 """Every dossier that was found, verified, with its copies told apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -48,19 +48,20 @@ def verify_all(paths: Sequence[Path], memory: Memory, as_of: date | None) -> lis
             whole = verify_dossier(Dossier(best.path), memory).statements if best.sound else ()
             if not (whole and verify_dossier(Dossier(other.path), memory, as_of=as_of, may_lack=whole).ok):
                 kept.append(other)
-    # A retirement or a finding that was first seen in one dossier may bear on those that were judged before it.
-    last = {each.verification.model: at for at, each in enumerate(kept) if _bears_on_others(each.verification)}
-    return [
-        replace(each, verification=verify_dossier(Dossier(each.path), memory, as_of=as_of))
-        if each.sound and at < last.get(each.verification.model, 0)
-        else each
-        for at, each in enumerate(kept)
-        if not (as_of and each.sound and each.started.date() > as_of)
-    ]
+    judged_later: dict[str | None, list[Holding]] = {}
+    found = []
+    for each in reversed(kept):
+        others = judged_later.setdefault(each.verification.model, [])
+        again = each.sound and any(_bears_on(other, each) for other in others)
+        others.append(each)
+        if not (as_of and each.sound and each.started.date() > as_of):
+            found.append(_holding(each.path, memory, as_of) if again else each)
+    return found[::-1]
 
 
-def _bears_on_others(found: Verification) -> bool:
-    return found.state == "retired" or bool(found.addenda)
+def _bears_on(one: Holding, other: Holding) -> bool:
+    """A retirement or a finding may have been seen only after the dossier that it reaches was judged."""
+    return one.verification.state == "retired" or (bool(one.verification.addenda) and one.started <= other.started)
 
 
 def _holding(path: Path, memory: Memory, as_of: date | None) -> Holding:
