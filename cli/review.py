@@ -101,7 +101,7 @@ def render(
     out: options.OutFolder,
     to: Annotated[
         str,
-        Option(metavar="FORMATS", help="Any of html, pdf, docx and quarto (the project itself), with commas between."),
+        Option(metavar="FORMATS", help="Any of html, pdf and docx, with commas between; or quarto alone."),
     ] = "html,pdf",
     templates: Annotated[
         Path | None, Option(metavar="DIR", help="Templates that replace ours of the same name.")
