@@ -59,7 +59,7 @@ def test_a_page_runs_from_top_to_bottom(page, tmp_path):
             ("respond", "1"),
             ("close", "2"),
         ]
-        assert said.count("Approved until") == 3 and "Too many false alarms" in pdf_text(
+        assert said.count("\nApproved until") == 3 and "Too many false alarms" in pdf_text(
             tmp_path / "dossiers/v2/report.pdf", "-l", "1"
         )
 

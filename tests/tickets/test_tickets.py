@@ -41,8 +41,8 @@ def fake(request, monkeypatch, pauses):
         server.shutdown()
 
 
-def marked_up(tmp_path):
-    return quick_run(settings(tmp_path, **SUPPLIED) | {"model": {"id": MARKUP}}, tmp_path / "marked").path
+def marked_up(tmp_path, run=quick_run):
+    return run(settings(tmp_path, **SUPPLIED) | {"model": {"id": MARKUP}}, tmp_path / "marked").path
 
 
 def test_nothing_is_added_twice_and_a_signoff_adds_a_zip(fake, dossier, team):
@@ -229,20 +229,20 @@ def test_jira_traffic_meets_the_published_spec(fake, dossier):
 
 
 def test_a_real_gitea(tmp_path, team, monkeypatch):
-    folder = marked_up(tmp_path)
+    folder = marked_up(tmp_path, riskdossier.run)
     with gitea() as (client, token):
         monkeypatch.setenv("GITEA_TOKEN", token)
         issue = "/repos/risk/models/issues/1"
         url = client.get(issue).json()["html_url"]
         assert [len(riskdossier.attach(folder, url).added) for _ in range(2)] == [3, 0]
         team.sign(folder, "developer", "submit")
-        assert len(riskdossier.attach(folder, url, trust=team.file).added) == 2
+        assert len(riskdossier.attach(folder, url, trust=team.file).added) == 3
         assets, comments = (client.get(f"{issue}/{part}").json() for part in ("assets", "comments"))
         shown = client.post(
             "/markdown", json={"Text": comments[0]["body"], "Mode": "comment", "Context": "risk/models"}
         ).text
         assert (
-            (len(assets), len(comments)) == (3, 2)
+            (len(assets), len(comments)) == (4, 2)
             and shown.count("<pre") == 1
             and not re.search("<(script|b|a|img)[ >]", shown)
         )
