@@ -109,6 +109,13 @@ def test_a_feature_that_stands_in_is_found_even_among_many_categories():
     assert found["height"] == pytest.approx(roc_auc_score(female[LATER], -table.height[LATER]), abs=0.01)
 
 
+def test_an_attribute_whose_groups_were_not_compared_passes_no_test_of_proxies():
+    assert checks_of(run(BOOK, {"sex": {}}))["fairness.proxies"].status == "passed"
+    table = BOOK.assign(faith=np.where(np.arange(len(BOOK)) % 1000, "most", "few"))
+    check = checks_of(run(table, {"sex": {}, "faith": {}}))["fairness.proxies"]
+    assert check.status == "not_assessed" and "faith" in check.observed
+
+
 def test_a_model_that_reads_the_attribute_gets_a_high_finding():
     def model(rows):
         return expit(-3 + 0.5 * rows["debt"].to_numpy(float) + 0.001 * rows["age"].to_numpy(float))

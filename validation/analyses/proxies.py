@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.text import interval
+from ...core.text import interval, listed
 from ...evidence.record.fairness import Attribute, Proxies, Proxy
 from ...evidence.record.judgements import Check
+from ...tables.sheet import name_key
 from ..analysis import Analysis, AnalysisInputs
 from ..freezing import values_of
 from ..rule import Rule
@@ -105,6 +106,11 @@ def judge(found: Proxies | None, inputs: AnalysisInputs) -> Iterator[Check]:
         return
     most, ranked = inputs.limits.proxy_auc, sorted(found.features, key=lambda each: -each.auc.value)
     flagged = [each for each in ranked if each.auc.value > most and each.beyond_noise]
+    compared = {name_key(each.attribute) for each in found.features}
+    unseen = [name for name in inputs.plan.config.data.protected if name_key(name) not in compared]
+    if unseen and not flagged:
+        yield PROXIES.skip(f"the groups of {listed(unseen)} are too small to compare")
+        return
     shown = first_few(
         [
             f"{each.feature} tells {each.attribute} '{each.group}' from '{each.reference}' with AUC "
